@@ -1,0 +1,1 @@
+"""The simulated Ascend chip. Private: programs use `npuviz`."""
