@@ -1,0 +1,1 @@
+"""The debugger's model: cursor, breakpoints and selection. It imports no Qt."""

@@ -1,0 +1,209 @@
+"""The one cursor and the one selection that every panel follows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from enum import Flag, auto
+from typing import TYPE_CHECKING
+
+from npuviz.debugger.breakpoints import Breakpoints
+
+if TYPE_CHECKING:
+    from simulator.findings import Finding
+    from simulator.isa.instruction import Instruction
+    from simulator.recording.records import Frame, Tensor
+    from simulator.replay.state import State
+    from simulator.trace import Trace
+
+HISTORY_LENGTH = 200
+
+
+class Change(Flag):
+    RUN = auto()
+    CURSOR = auto()
+    SELECTION = auto()
+    BREAKPOINTS = auto()
+
+
+EVERYTHING = ~Change(0)
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """Just before `step` on `core`, or just after it if `done`. `step` is None on a core that ran nothing."""
+
+    core: int = 0
+    step: int | None = None
+    done: bool = False
+    cycle: int = 0
+    frame: int = 0  # the picked frame of the step's call stack; 0 is the innermost
+
+
+class Session:
+    """Moves are clamped to the run, and do nothing without one.
+
+    A move enters the back/forward history unless `remember` is false, as it should be while dragging or playing.
+    """
+
+    def __init__(self) -> None:
+        self.trace: Trace | None = None
+        self.cursor = Cursor()
+        self.selected_tensor: Tensor | None = None
+        self.breakpoints = Breakpoints(lambda: self._notify(Change.BREAKPOINTS))
+        self._listeners: list[Callable[[Change], None]] = []
+        self._earlier: list[Cursor] = []
+        self._later: list[Cursor] = []
+        self._state: State | None = None
+        self._instruction: Instruction | None = None
+
+    def subscribe(self, callback: Callable[[Change], None]) -> Callable[[], None]:
+        """Returns the function that ends the subscription."""
+        self._listeners.append(callback)
+        return lambda: self._listeners.remove(callback)
+
+    def open(self, trace: Trace | None, cursor: Cursor | None = None, tensor: Tensor | None = None) -> None:
+        """Show `trace`, by default from its first step."""
+        self.trace, self.selected_tensor = trace, tensor
+        self.cursor = cursor or (cursor_at(trace, 0) if trace is not None else Cursor())
+        self._state = self._instruction = None
+        self._earlier, self._later = [], []
+        self.breakpoints.bind(trace)
+        self._notify(EVERYTHING)
+
+    @property
+    def core(self) -> int:
+        return self.cursor.core
+
+    @property
+    def step(self) -> int | None:
+        return self.cursor.step
+
+    @property
+    def done(self) -> bool:
+        return self.cursor.done
+
+    @property
+    def cycle(self) -> int:
+        return self.cursor.cycle
+
+    @property
+    def state(self) -> State:
+        """Memory at the cursor. There must be a run."""
+        assert self.trace is not None
+        if self._state is None:
+            self._state = _state_at(self.trace, self.cursor)
+        return self._state
+
+    @property
+    def instruction(self) -> Instruction | None:
+        """The instruction about to run. None once the core has finished."""
+        if self._instruction is None and self.trace is not None and self.step is not None and not self.done:
+            self._instruction = self.trace.instruction(self.step)
+        return self._instruction
+
+    @property
+    def stack(self) -> tuple[Frame, ...]:
+        """The call stack at the cursor, innermost first; empty where there is no step."""
+        if self.trace is None or self.step is None:
+            return ()
+        return self.trace.sites[self.trace.site_of[self.step]].stack
+
+    def go_to(self, step: int, *, remember: bool = True) -> None:
+        """Focus the core of `step`, just before it. `trace.steps` is the end of the run."""
+        if self.trace is not None:
+            self.move(cursor_at(self.trace, step), remember=remember)
+
+    def go_to_cycle(self, cycle: float, *, remember: bool = False) -> None:
+        if self.trace is not None and self.trace.cores:
+            self.move(_cursor_at_cycle(self.trace, self.core, int(cycle)), remember=remember)
+
+    def go_to_finding(self, finding: Finding) -> None:
+        if finding.step is not None:
+            self.go_to(finding.step)
+
+    def focus_core(self, core: int) -> None:
+        """Look at another core at the same moment."""
+        if self.trace is not None and core != self.core and 0 <= core < len(self.trace.cores):
+            self.move(_cursor_at_cycle(self.trace, int(core), self.cycle))
+
+    def pick_frame(self, frame: int) -> None:
+        if 0 <= frame < len(self.stack):
+            self.move(replace(self.cursor, frame=frame), remember=False)
+
+    def select_tensor(self, tensor: Tensor | None) -> None:
+        if tensor != self.selected_tensor:
+            self.selected_tensor = tensor
+            self._notify(Change.SELECTION)
+
+    def move(self, cursor: Cursor, *, remember: bool = True) -> None:
+        if cursor == self.cursor:
+            return
+        if remember:
+            self.mark()
+        self.cursor = cursor
+        self._state = self._instruction = None
+        self._notify(Change.CURSOR)
+
+    def mark(self) -> None:
+        """Make this a place that `go_back` returns to."""
+        if self._earlier[-1:] != [self.cursor]:
+            self._earlier = [*self._earlier[-HISTORY_LENGTH:], self.cursor]
+        self._later = []
+
+    @property
+    def can_go_back(self) -> bool:
+        return bool(self._earlier)
+
+    @property
+    def can_go_forward(self) -> bool:
+        return bool(self._later)
+
+    def go_back(self) -> None:
+        self._travel(self._earlier, self._later)
+
+    def go_forward(self) -> None:
+        self._travel(self._later, self._earlier)
+
+    def _travel(self, source: list[Cursor], target: list[Cursor]) -> None:
+        if source:
+            target.append(self.cursor)
+            self.move(source.pop(), remember=False)
+
+    def _notify(self, changes: Change) -> None:
+        for listener in list(self._listeners):
+            listener(changes)
+
+
+def cursor_at(trace: Trace, step: int, frame: int = 0) -> Cursor:
+    """Just before `step`, or at the end of the run if there is no such step."""
+    if not trace.steps:
+        return Cursor()
+    if step >= trace.steps:
+        return Cursor(int(trace.core_of[-1]), trace.steps - 1, True, trace.cycles)
+    step = max(int(step), 0)
+    return Cursor(int(trace.core_of[step]), step, False, int(trace.schedule.start[step]), frame)
+
+
+def _cursor_at_cycle(trace: Trace, core: int, cycle: int) -> Cursor:
+    cycle = min(max(cycle, 0), trace.cycles)
+    steps = trace.steps_of(core)
+    if not len(steps):
+        return Cursor(core, cycle=cycle)
+    step = int(trace.schedule.step_at(core, cycle))
+    return Cursor(core, step, bool(step == steps[-1] and trace.schedule.end[step] <= cycle), cycle)
+
+
+def _state_at(trace: Trace, cursor: Cursor) -> State:
+    if cursor.step is not None and not cursor.done:
+        return trace.around(cursor.step)
+    if cursor.cycle >= trace.cycles:
+        return trace.at(trace.steps)
+    # The focused core is idle, so the clock is kept by the core that finishes last.
+    schedule = trace.schedule
+    pacer = schedule.step_at(int(trace.core_of[schedule.end.argmax()]), cursor.cycle)
+    if cursor.step is None or schedule.start[pacer] > schedule.end[cursor.step]:
+        state = trace.around(pacer)
+        if state.next_step(cursor.core) is None or cursor.step is None:
+            return state
+    return trace.around(cursor.step, done=True)

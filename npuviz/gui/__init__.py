@@ -1,0 +1,1 @@
+"""The window: thin Qt views of `npuviz.debugger`."""

@@ -1,0 +1,56 @@
+"""The base of every view of the session."""
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from npuviz.debugger.session import EVERYTHING, Change, Session
+from npuviz.gui.theme import current_theme
+
+
+class Panel(QWidget):
+    """Gathers the session's changes and hands them to `refresh` once a turn of the event loop, while visible.
+
+    A panel paints no background: its dock draws the card, and the top 8 pixels of that card.
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._pending = EVERYTHING
+        self._refreshed_theme = current_theme()
+        self._refresh_timer = QTimer(self, singleShot=True, interval=0)
+        self._refresh_timer.timeout.connect(self.flush)
+        unsubscribe = session.subscribe(self.invalidate)
+        self.destroyed.connect(lambda: unsubscribe())
+
+    def refresh(self, changes: Change) -> None:
+        raise NotImplementedError
+
+    def invalidate(self, changes: Change) -> None:
+        self._pending |= changes
+        if not self.isVisible():
+            return
+        if Change.RUN in changes:
+            self.flush()  # so that nothing paints the new run from what it kept of the old one
+        else:
+            self._refresh_timer.start()
+
+    def flush(self) -> None:
+        """Refresh now, if anything is waiting."""
+        if self._pending and self.isVisible():
+            changes, self._pending = self._pending, Change(0)
+            self.refresh(changes)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._pending:
+            self._pending = EVERYTHING
+            self.flush()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self._refreshed_theme is not current_theme():
+            self._refreshed_theme = current_theme()
+            self._pending = EVERYTHING
+            self._refresh_timer.start()

@@ -1,0 +1,137 @@
+"""Colours and fonts. Views ask `current_theme()` when they paint, and keep no colours of their own."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+from simulator.chip import Pipe
+from simulator.paths import data_folder
+
+THEME_NAMES = ("system", "dark", "light")
+UI_FAMILIES = ("Inter", "Segoe UI", "Noto Sans", "DejaVu Sans")
+MONO_FAMILIES = ("JetBrains Mono", "Cascadia Mono", "Menlo", "Consolas", "DejaVu Sans Mono")
+_FOLDER = data_folder("resources") / "themes"
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    """There is one object a theme, so it can key a cache."""
+
+    name: str
+    window: str
+    panel: str
+    card: str
+    border: str
+    text: str
+    muted: str
+    faint: str
+    accent: str
+    selection: str
+    read: str
+    write: str
+    good: str
+    warning: str
+    error: str
+    nan: str
+    infinite: str
+    unwritten: str
+    pipes: dict[Pipe, str]
+    diverging: list[str]  # evenly spaced stops, lowest value first
+    sequential: list[str]
+    syntax: dict[str, str]
+
+    def severity(self, severity: str) -> str:
+        return {"error": self.error, "warning": self.warning}.get(severity, self.accent)
+
+
+@cache
+def load_theme(name: str) -> Theme:
+    fields = tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+    fields["pipes"] = {Pipe[pipe]: colour for pipe, colour in fields["pipes"].items()}
+    return Theme(name=name, **fields)
+
+
+_current = load_theme("dark")
+
+
+def current_theme() -> Theme:
+    return _current
+
+
+def apply_theme(app: QApplication, name: str) -> None:
+    """`name` is one of THEME_NAMES. A system that states no preference gets the dark theme."""
+    global _current
+    if name == "system":
+        name = "light" if app.styleHints().colorScheme() == Qt.ColorScheme.Light else "dark"
+    _current = load_theme(name)
+    sheet = _style_sheet(_current)
+    if sheet == app.styleSheet():
+        return
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        app.setFont(ui_font(13))
+    app.setPalette(_palette(_current))
+    app.setStyleSheet(sheet)
+
+
+def blend(base: str, over: str, share: float) -> str:
+    """`base` with `share` of `over` mixed in."""
+    low, high = QColor(base), QColor(over)
+    pairs = ((low.red(), high.red()), (low.green(), high.green()), (low.blue(), high.blue()))
+    return "#" + "".join(f"{round(start + (end - start) * share):02x}" for start, end in pairs)
+
+
+def ui_font(px: int, bold: bool = False) -> QFont:
+    font = _font(UI_FAMILIES, QFontDatabase.SystemFont.GeneralFont, px)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    font.setFeature(QFont.Tag("calt"), 0)  # or Inter would redraw the x of 0x20 and join ->
+    return font
+
+
+def mono_font(px: int) -> QFont:
+    font = _font(MONO_FAMILIES, QFontDatabase.SystemFont.FixedFont, px)
+    font.setFeature(QFont.Tag("calt"), 0)  # code is shown as typed, without ligatures
+    return font
+
+
+def _font(families: tuple[str, ...], fallback: QFontDatabase.SystemFont, px: int) -> QFont:
+    font = QFont(_first_installed(families, fallback))
+    font.setPixelSize(px)
+    font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+    return font
+
+
+@cache
+def _first_installed(families: tuple[str, ...], fallback: QFontDatabase.SystemFont) -> str:
+    return next(filter(QFontDatabase.hasFamily, families), QFontDatabase.systemFont(fallback).family())
+
+
+def _style_sheet(theme: Theme) -> str:
+    tints = {f"{name}_tint": blend(theme.panel, getattr(theme, name), 0.15) for name in ("good", "warning", "error")}
+    return Template((_FOLDER / "window.qss").read_text(encoding="utf-8")).substitute(
+        vars(theme) | tints,
+        hover=blend(theme.card, theme.text, 0.08),
+        active=blend(theme.selection, theme.accent, 0.12),
+        folder=_FOLDER.as_posix(),
+    )
+
+
+def _palette(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.card), QColor(theme.panel))
+    for colour, roles in (
+        (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText)),
+        (theme.panel, (role.Base,)),
+        (theme.card, (role.AlternateBase, role.ToolTipBase)),
+        (theme.selection, (role.Highlight,)),
+        (theme.faint, (role.PlaceholderText,)),
+        (theme.accent, (role.Link, role.Accent)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    return palette

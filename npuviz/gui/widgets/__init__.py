@@ -1,0 +1,17 @@
+"""Small widgets that the panels share."""
+
+from npuviz.gui.widgets.buttons import MenuButton, SegmentedButtons
+from npuviz.gui.widgets.labels import ElidedLabel, EmptyState, plain_label, plain_tooltip, set_role
+from npuviz.gui.widgets.tabs import TabBar, header_row
+
+__all__ = [
+    "ElidedLabel",
+    "EmptyState",
+    "MenuButton",
+    "SegmentedButtons",
+    "TabBar",
+    "header_row",
+    "plain_label",
+    "plain_tooltip",
+    "set_role",
+]

@@ -1,0 +1,50 @@
+"""Buttons that choose among a few things."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QMenu, QToolButton, QWidget
+
+
+class SegmentedButtons(QWidget):
+    """A row of buttons of which one is on. `changed` tells of the user's clicks only."""
+
+    changed = Signal(int)
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        super().__init__()
+        self.buttons = [QToolButton(text=label, checkable=True) for label in labels]
+        self._group = QButtonGroup(self)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(4)
+        for index, button in enumerate(self.buttons):
+            button.setProperty("role", "segment")
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._group.addButton(button, index)
+            row.addWidget(button)
+        self.set_current(0)
+        self._group.idClicked.connect(self.changed)
+
+    @property
+    def current(self) -> int:
+        return self._group.checkedId()
+
+    def set_current(self, index: int) -> None:
+        self.buttons[index].setChecked(True)
+
+
+class MenuButton(QToolButton):
+    """A button that drops down its `choices` menu."""
+
+    def __init__(self, label: str = "", role: str = "") -> None:
+        super().__init__()
+        self.choices = QMenu(self)
+        self.setMenu(self.choices)
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setProperty("role", role)
+        self.set_label(label)
+
+    def set_label(self, label: str) -> None:
+        self.setText(f"{label.replace('&', '&&')}  ▾")

@@ -1,0 +1,53 @@
+"""Labels that show users' text as text, never as markup."""
+
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Pick the widget's look among the roles of the style sheet."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def plain_label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    label.setProperty("role", role)
+    return label
+
+
+def plain_tooltip(text: str) -> str:
+    """`text` made safe for a tooltip, which Qt would otherwise read as HTML."""
+    wrapping = "pre-wrap" if max(map(len, text.split("\n"))) > 80 else "pre"
+    return f'<p style="white-space: {wrapping}">{escape(text)}</p>' if text else ""
+
+
+class ElidedLabel(QLabel):
+    """One line that ends in an ellipsis when short of room."""
+
+    def __init__(self, text: str = "", role: str = "muted") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class EmptyState(QLabel):
+    """Says what would fill an empty panel."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True, margin=12)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setProperty("role", "muted")
