@@ -1,0 +1,191 @@
+"""The matrix product."""
+
+import numpy as np
+
+from simulator.chip import Buffer, Pipe
+from simulator.dtypes import DType
+from simulator.isa.definition import (
+    ABSENT,
+    BLOCK,
+    FRACTAL,
+    READ,
+    UPDATE,
+    WRITE,
+    Bench,
+    Fields,
+    Op,
+    Operand,
+    ceil_div,
+    elements,
+    touch,
+    touch_runs,
+)
+from simulator.isa.numbers import is_float, load_bits, load_floats, size_of, store_bits, store_floats
+from simulator.layouts import Layout
+from simulator.native.marks import export, native
+from simulator.native.primitives import at, copy_bytes, fill_bytes, row_add_product, row_load, row_store
+
+_ROW = 64  # bytes in 16 float32
+_TILE = 16 * _ROW
+_EXACT_DEPTH = 256  # so many products of 8-bit integers add up exactly in float32
+_SPARE, _SUMS, _STRIP, _PANELS = 0, 2 * _TILE, 4 * _TILE, 1 << 20  # offsets in the scratch space
+_PANEL_ROOM = 4 << 20
+
+
+class Mmad(Fields):
+    """C (NZ, 16 x 16 fractals) = A (zZ) times B (nZ). Each element adds its products in order of k, in float32 or int32.
+
+    Whole fractals of C are computed, from whatever pads m and n; the padding of k is ignored.
+    """
+
+    dst: Operand
+    a: Operand
+    b: Operand
+    bias: Operand  # if given, a value of C's type for each column, from which every row starts
+    m: int
+    k: int
+    n: int
+    accumulate: bool  # start from what C holds
+    dst_rows: int  # the rows of a column of fractals in C, where that is more than m rounded up to 16
+
+
+@native
+def _depth(mmad: Mmad) -> int:
+    return BLOCK // size_of(mmad.a.dtype)
+
+
+@native
+def _strip_bytes(mmad: Mmad) -> int:
+    return max(ceil_div(mmad.m, 16), ceil_div(mmad.dst_rows, 16)) * 256 * size_of(mmad.dst.dtype)
+
+
+@export
+def _regions(mmad: Mmad, bench: Bench) -> None:
+    m1, k1, n1 = ceil_div(mmad.m, 16), ceil_div(mmad.k, _depth(mmad)), ceil_div(mmad.n, 16)
+    if m1 * k1 * n1 == 0:
+        return
+    size = size_of(mmad.dst.dtype)
+    touch_runs(bench, mmad.dst, UPDATE if mmad.accumulate else WRITE, m1 * 256 * size, n1, _strip_bytes(mmad))
+    touch(bench, mmad.a, READ, m1 * k1 * FRACTAL)
+    touch(bench, mmad.b, READ, k1 * n1 * FRACTAL)
+    if not mmad.accumulate:
+        touch(bench, mmad.bias, READ, n1 * 16 * size)
+
+
+@export
+def _cost(mmad: Mmad, bench: Bench) -> int:
+    steps = ceil_div(mmad.m, 16) * ceil_div(mmad.k, _depth(mmad)) * ceil_div(mmad.n, 16)
+    return steps * (2 if size_of(mmad.a.dtype) == 4 else 1)
+
+
+@native
+def _widen(target: int, source: int, stride: int, dtype: int, mmad: Mmad, bench: Bench) -> None:
+    """A line of fractals along k, `stride` bytes apart, as float32 [k][16]."""
+    depth = _depth(mmad)
+    held, result = at(bench.scratch + _SPARE, np.float32), at(target, np.float32)
+    dtype = dtype if size_of(dtype) == size_of(mmad.a.dtype) else mmad.a.dtype
+    for fractal in range(ceil_div(mmad.k, depth)):
+        load_floats(held, source + fractal * stride, dtype, 16 * depth)
+        for k in range(depth):
+            for lane in range(16):
+                result[(fractal * depth + k) * 16 + lane] = held[lane * depth + k]
+
+
+@native
+def _add_products(sums: int, strip: int, panel: int, depth: int) -> None:
+    """Adds `depth` outer products to a 16 x 16 tile, eight rows at a time so that they stay in registers."""
+    for half in range(2):
+        rows, left = sums + half * 8 * _ROW, at(strip + half * 32, np.float32)
+        r0, r1, r2, r3 = row_load(rows), row_load(rows + 64), row_load(rows + 128), row_load(rows + 192)
+        r4, r5, r6, r7 = row_load(rows + 256), row_load(rows + 320), row_load(rows + 384), row_load(rows + 448)
+        for k in range(depth):
+            right = row_load(panel + k * _ROW)
+            r0, r1 = row_add_product(r0, left[16 * k], right), row_add_product(r1, left[16 * k + 1], right)
+            r2, r3 = row_add_product(r2, left[16 * k + 2], right), row_add_product(r3, left[16 * k + 3], right)
+            r4, r5 = row_add_product(r4, left[16 * k + 4], right), row_add_product(r5, left[16 * k + 5], right)
+            r6, r7 = row_add_product(r6, left[16 * k + 6], right), row_add_product(r7, left[16 * k + 7], right)
+        for index, row in enumerate((r0, r1, r2, r3, r4, r5, r6, r7)):
+            row_store(rows + index * _ROW, row)
+
+
+@native
+def _update_tile(tile: int, panel: int, mmad: Mmad, bench: Bench) -> None:
+    sums, strip, dtype = bench.scratch + _SUMS, bench.scratch + _STRIP, mmad.dst.dtype
+    values, size = at(sums, np.float32), size_of(dtype)
+    if is_float(dtype):
+        load_floats(values, tile, dtype, 256)
+        _add_products(sums, strip, panel, mmad.k)
+        store_floats(tile, dtype, values, 256, bench.saturates)
+        return
+    for part in range(ceil_div(mmad.k, _EXACT_DEPTH)):
+        first = part * _EXACT_DEPTH
+        fill_bytes(sums, 0, _TILE)
+        _add_products(sums, strip + first * _ROW, panel + first * _ROW, min(_EXACT_DEPTH, mmad.k - first))
+        for index in range(256):
+            store_bits(tile + index * size, size, load_bits(tile + index * size, size) + int(values[index]))
+
+
+@native
+def _start_tile(tile: int, column: int, mmad: Mmad) -> None:
+    row = 16 * size_of(mmad.dst.dtype)
+    if mmad.bias.tensor == ABSENT:
+        fill_bytes(tile, 0, 16 * row)
+    else:
+        for index in range(16):
+            copy_bytes(tile + index * row, mmad.bias.pointer + column * row, row)
+
+
+@export
+def _execute(mmad: Mmad, bench: Bench) -> None:
+    m1, k1, n1 = ceil_div(mmad.m, 16), ceil_div(mmad.k, _depth(mmad)), ceil_div(mmad.n, 16)
+    panels, panel_bytes = bench.scratch + _PANELS, k1 * _depth(mmad) * _ROW
+    batch = _PANEL_ROOM // panel_bytes
+    for part in range(ceil_div(n1, batch)):
+        first, count = part * batch, min(batch, n1 - part * batch)
+        for index in range(count):
+            source = mmad.b.pointer + (first + index) * FRACTAL
+            _widen(panels + index * panel_bytes, source, n1 * FRACTAL, mmad.b.dtype, mmad, bench)
+        for row in range(m1):
+            _widen(bench.scratch + _STRIP, mmad.a.pointer + row * k1 * FRACTAL, FRACTAL, mmad.a.dtype, mmad, bench)
+            for index in range(count):
+                tile = mmad.dst.pointer + (first + index) * _strip_bytes(mmad) + row * 256 * size_of(mmad.dst.dtype)
+                if not mmad.accumulate:
+                    _start_tile(tile, first + index, mmad)
+                _update_tile(tile, panels + index * panel_bytes, mmad, bench)
+
+
+def _layouts(mmad: Mmad) -> dict[str, Layout]:
+    depth = BLOCK // DType(mmad.a.dtype).size
+    m, k, n = ceil_div(mmad.m, 16) * 16, ceil_div(mmad.k, depth) * depth, ceil_div(mmad.n, 16) * 16
+    return {
+        "dst": Layout("NZ", (max(m, ceil_div(mmad.dst_rows, 16) * 16), n)),
+        "a": Layout("zZ", (m, k), depth),
+        "b": Layout("nZ", (k, n), depth),
+    }
+
+
+def _text(mmad: Mmad) -> str:
+    if mmad.accumulate:
+        return "{dst} += {a} × {b}"
+    return "{dst} ← {a} × {b}" + ("" if mmad.bias.tensor == ABSENT else " + {bias}")
+
+
+OPS = [
+    Op(
+        "mmad",
+        Mmad,
+        _regions,
+        _execute,
+        _text,
+        lambda mmad: (
+            "Multiplies {a} ({m} × {k}) by {b} ({k} × {n}), and "
+            + ("adds the product to {dst}." if mmad.accumulate else "writes the product to {dst}.")
+        ),
+        pipe=Pipe.M,
+        cost=_cost,
+        limits=dict.fromkeys(("m", "k", "n"), (0, 4095)) | {"dst_rows": (0, 65535)},
+        homes={"dst": (Buffer.L0C,), "a": (Buffer.L0A,), "b": (Buffer.L0B,), "bias": (Buffer.BT, Buffer.L1)},
+        alignments={"dst": elements(256)},
+        layouts=_layouts,
+    )
+]

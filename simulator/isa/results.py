@@ -1,0 +1,183 @@
+"""Moves into and out of L0C, which work on rows of 16 elements and can convert them on the way."""
+
+from simulator.chip import Buffer
+from simulator.dtypes import DType
+from simulator.isa.definition import (
+    ABSENT,
+    READ,
+    UPDATE,
+    WRITE,
+    Bench,
+    Fields,
+    Op,
+    Operand,
+    ceil_div,
+    touch,
+    touch_grid,
+)
+from simulator.isa.lanes import float_vector
+from simulator.isa.moves import deliver, move_text
+from simulator.isa.numbers import (
+    ONE,
+    Rounding,
+    convert,
+    is_float,
+    load_bits,
+    load_float,
+    load_floats,
+    size_of,
+    store_bits,
+    store_floats,
+    to_float,
+    wrap,
+)
+from simulator.isa.wording import counted
+from simulator.native.marks import export, native
+from simulator.native.primitives import float_bits, float_from_bits
+
+
+class ResultMove(Fields):
+    """Columns come in strips of 16; the last strip may be short. Pitches are in bytes, start to start.
+
+    In order, an element gets its bias, its addend, its scale, dst's type (to nearest, saturating), and relu.
+    """
+
+    dst: Operand
+    src: Operand
+    bias: Operand  # a value of src's type for each column
+    addend: Operand  # laid out like src
+    scales: Operand  # 16 values of a float type, one for each column of a strip
+    rows: int
+    columns: int
+    src_row_pitch: int
+    src_strip_pitch: int
+    dst_row_pitch: int
+    dst_strip_pitch: int
+    scales_strip_pitch: int  # 0 if every strip has the same
+    scale: int  # the bits of a float32, where there are no `scales`
+    relu: bool
+    atomic: int
+
+
+@native
+def _touch_strips(
+    move: ResultMove, bench: Bench, operand: Operand, access: int, size: int, rows: int, row_pitch: int, strip_pitch: int
+) -> None:  # fmt: skip
+    strips, rest = divmod(move.columns, 16)
+    if strip_pitch == 16 * size:
+        touch_grid(bench, operand, access, 0, move.columns * size, rows, row_pitch, 1, 0)
+    else:
+        touch_grid(bench, operand, access, 0, 16 * size, rows, row_pitch, strips, strip_pitch)
+        touch_grid(bench, operand, access, strips * strip_pitch, rest * size, rows, row_pitch, 1, 0)
+
+
+@export
+def _regions(move: ResultMove, bench: Bench) -> None:
+    rows, size, access = move.rows, size_of(move.src.dtype), UPDATE if move.atomic else WRITE
+    if rows == 0:
+        return
+    _touch_strips(
+        move, bench, move.dst, access, size_of(move.dst.dtype), rows, move.dst_row_pitch, move.dst_strip_pitch
+    )
+    _touch_strips(move, bench, move.src, READ, size, rows, move.src_row_pitch, move.src_strip_pitch)
+    _touch_strips(move, bench, move.addend, READ, size, rows, move.src_row_pitch, move.src_strip_pitch)
+    _touch_strips(move, bench, move.scales, READ, size_of(move.scales.dtype), 1, 0, move.scales_strip_pitch)
+    touch(bench, move.bias, READ, move.columns * size)
+
+
+@native
+def _scale(move: ResultMove, strip: int, lane: int) -> float:
+    if move.scales.tensor == ABSENT:
+        return float_from_bits(move.scale)
+    address = move.scales.pointer + strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)
+    return load_float(address, move.scales.dtype)
+
+
+@native
+def _float_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: int) -> None:
+    values, others, dtype = float_vector(bench, 0), float_vector(bench, 1), move.src.dtype
+    load_floats(values, move.src.pointer + offset, dtype, count)
+    for operand, start in ((move.bias, 16 * strip * size_of(dtype)), (move.addend, offset)):
+        if operand.tensor != ABSENT:
+            load_floats(others, operand.pointer + start, dtype, count)
+            for lane in range(count):
+                values[lane] += others[lane]
+    if move.scales.tensor != ABSENT or move.scale != ONE:
+        for lane in range(count):
+            values[lane] *= _scale(move, strip, lane)
+    if move.relu:
+        for lane in range(count):
+            values[lane] = 0 if values[lane] <= 0 else values[lane]
+    if is_float(move.dst.dtype):
+        store_floats(bench.scratch, move.dst.dtype, values, count, bench.saturates)
+        return
+    size = size_of(move.dst.dtype)
+    for lane in range(count):
+        whole = convert(float_bits(values[lane]), DType.float32, move.dst.dtype, Rounding.NEAREST_EVEN, 1, True)
+        store_bits(bench.scratch + lane * size, size, whole)
+
+
+@native
+def _int_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: int) -> None:
+    dtype, size, target = move.src.dtype, size_of(move.src.dtype), move.dst.dtype
+    for lane in range(count):
+        value = load_bits(move.src.pointer + offset + lane * size, size)
+        if move.bias.tensor != ABSENT:
+            value += load_bits(move.bias.pointer + (16 * strip + lane) * size, size)
+        if move.addend.tensor != ABSENT:
+            value += load_bits(move.addend.pointer + offset + lane * size, size)
+        bits = convert(value, dtype, target, Rounding.NEAREST_EVEN, _scale(move, strip, lane), bench.saturates)
+        negative = to_float(bits, target) <= 0 if is_float(target) else wrap(bits, target) < 0
+        store_bits(bench.scratch + lane * size_of(target), size_of(target), 0 if move.relu and negative else bits)
+
+
+@export
+def _execute(move: ResultMove, bench: Bench) -> None:
+    for strip in range(ceil_div(move.columns, 16)):
+        count = min(16, move.columns - 16 * strip)
+        for row in range(move.rows):
+            offset = strip * move.src_strip_pitch + row * move.src_row_pitch
+            if is_float(move.src.dtype):
+                _float_row(move, bench, strip, offset, count)
+            else:
+                _int_row(move, bench, strip, offset, count)
+            target = move.dst.pointer + strip * move.dst_strip_pitch + row * move.dst_row_pitch
+            deliver(target, bench.scratch, count * size_of(move.dst.dtype), move.atomic, move.dst.dtype, bench)
+
+
+def _explain(move: ResultMove) -> str:
+    steps = [f"adding {{{name}}}" for name in ("bias", "addend") if getattr(move, name).tensor != ABSENT]
+    if move.scales.tensor != ABSENT:
+        steps.append("scaling by {scales}")
+    elif move.scale != ONE:
+        steps.append(f"scaling by {DType.float32.from_bits(move.scale):g}")
+    if move.src.dtype != move.dst.dtype:
+        steps.append(f"converting to {DType(move.dst.dtype).name}")
+    if move.relu:
+        steps.append("applying relu")
+    extent = f"{counted(move.rows, 'row')} of {counted(move.columns, 'column')}"
+    return ", ".join([f"Moves {extent} from {{src}} to {{dst}}", *steps]) + "."
+
+
+def _op(name: str, targets: tuple[Buffer, ...], sources: tuple[Buffer, ...]) -> Op:
+    pitches = [field for field in ResultMove.field_kinds if field.endswith("pitch")]
+    tables = dict.fromkeys(("bias", "addend", "scales"), (Buffer.L1, Buffer.UB, Buffer.FB))
+    return Op(
+        name,
+        ResultMove,
+        _regions,
+        _execute,
+        move_text,  # type: ignore[arg-type]
+        _explain,
+        pipe=None,
+        limits={"rows": (0, 65535), "columns": (0, 65535), "atomic": (0, 3)}
+        | dict.fromkeys(pitches, (0, (1 << 36) - 1)),
+        defaults={"scale": ONE},
+        homes={"dst": targets, "src": sources} | tables,
+    )
+
+
+OPS = [
+    _op("copy_l0c", targets=(Buffer.UB, Buffer.L0C), sources=(Buffer.UB, Buffer.L0C)),
+    _op("fixpipe", targets=(Buffer.GM, Buffer.L1), sources=(Buffer.L0C,)),
+]
