@@ -1,0 +1,21 @@
+"""A time-travel debugger for Huawei Ascend NPU kernels. Start with `npuviz.run`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from npuviz.api import Finding, LoadError, Run, State, kernels, load, run
+
+__version__ = "0.1.0"
+__all__ = ["Finding", "LoadError", "Run", "State", "kernels", "load", "run"]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that `python -m npuviz` can take the user's folder off sys.path before NumPy is imported.
+    if name in __all__:
+        return getattr(import_module("npuviz.api"), name)
+    raise AttributeError(f"module 'npuviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

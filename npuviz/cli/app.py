@@ -1,0 +1,217 @@
+"""The commands, and the one place where errors become messages and exit statuses."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import typer
+
+from npuviz import __version__
+from npuviz.atomic import replacing
+from npuviz.catalog import bundled
+from npuviz.cli import report
+from npuviz.cli.options import with_run_options
+from npuviz.export import writer_for
+from npuviz.results import Run
+from npuviz.runner import execute
+from npuviz.targets import resolve
+from simulator.errors import LoadError
+from simulator.frontends.job import Job
+
+CLEAN, FAULTY, COULD_NOT_START, INTERRUPTED = 0, 1, 2, 130
+_WINDOW_COMMAND = "[TARGET]"  # what runs when no command is named
+_LARGEST_SHOT_PIXELS = 8192
+_NO_RUN: dict[str, Any] = {
+    "language": None,
+    "chip": None,
+    "steps": 0,
+    "cycles": 0,
+    "cores": [],
+    "findings": [],
+    "pipes": {},
+}
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode="markdown", context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+_TARGET_HELP = "A bundled kernel, a Python file, a launch file, or a folder with a launch.toml."
+Target = Annotated[str, typer.Argument(metavar="TARGET", help=_TARGET_HELP, show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
+Output = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The file to write.", show_default=False)]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"npuviz {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    """Step through Huawei Ascend NPU kernels, both ways, with no NPU.
+
+    Try `npuviz vector_add`. Exit status: 0 clean, 1 an error was found, 2 could not start.
+    """
+
+
+@app.command(_WINDOW_COMMAND)
+@with_run_options
+def _open(
+    keywords: dict[str, Any],
+    target: Annotated[str | None, typer.Argument(metavar="TARGET", help=_TARGET_HELP, show_default=False)] = None,
+) -> int:
+    """Open the window."""
+    if target is not None:
+        resolve(target, **keywords)  # a mistake in the command is answered in the terminal
+    elif keywords:
+        raise LoadError("these options need a target")
+    from npuviz.gui.app import open_window
+
+    return open_window(target, keywords)
+
+
+@app.command("list")
+def _list(as_json: AsJson = False) -> int:
+    """List the bundled kernels."""
+    kernels = bundled()
+    if as_json:
+        fields = ("name", "language", "description", "faulty")
+        _print_json([{field: getattr(kernel, field) for field in fields} for kernel in kernels])
+    else:
+        report.print_kernels(kernels)
+    return CLEAN
+
+
+@app.command("run")
+@with_run_options
+def _run(
+    keywords: dict[str, Any],
+    target: Target,
+    as_json: AsJson = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the outputs there, as .npy files.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the run (not in this version).")] = None,
+) -> int:
+    """Run without a window, and print the verdict, findings and pipe use."""
+    if save:
+        raise LoadError("this version of npuviz cannot save runs; --out writes the outputs")
+    run = _execute(resolve(target, **keywords))
+    if out:
+        _write_outputs(run, out)
+    if as_json:
+        _print_json(run.summary())
+    else:
+        report.print_run(run)
+    return CLEAN if run.ok else FAULTY
+
+
+@app.command("export")
+@with_run_options
+def _export(keywords: dict[str, Any], target: Target, output: Output) -> int:
+    """Write the timeline as a Chrome trace (.json, .json.gz) or a picture (.png)."""
+    try:
+        writer_for(output)
+    except ValueError as error:
+        raise LoadError(str(error)) from None
+    run = _execute(resolve(target, **keywords))
+    run.export(output)
+    return _written(run, output)
+
+
+@app.command("shot")
+@with_run_options
+def _shot(
+    keywords: dict[str, Any],
+    target: Target,
+    output: Output,
+    step: Annotated[int | None, typer.Option(metavar="N", min=0, help="Stop just before this step.")] = None,
+    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1680x1000",
+    theme: Annotated[Literal["dark", "light"], typer.Option(help="The colours.")] = "dark",
+) -> int:
+    """Take a picture (.png) of the window. Needs no display."""
+    if output.suffix.lower() != ".png":
+        raise typer.BadParameter(f"a shot is a .png file, not {output.name!r}", param_hint="-o")
+    pixels = _parse_size(size)
+    run = _execute(resolve(target, **keywords))
+    if step is not None and step > run.steps:
+        raise typer.BadParameter(f"the run has only {run.steps:,} steps", param_hint="--step")
+    from npuviz.gui.app import save_shot
+
+    with replacing(output) as draft:
+        save_shot(run, draft, step=step, size=pixels, theme=theme)
+    return _written(run, output)
+
+
+@app.command("diff", hidden=True, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def _diff() -> int:
+    """Reserved for comparing two runs."""
+    raise LoadError("this version of npuviz cannot compare runs")
+
+
+def _execute(job: Job) -> Run:
+    with report.progress() as show:
+        return execute(job, progress=show, expect_more=False)
+
+
+def _written(run: Run, path: Path) -> int:
+    report.print_written(run, path)
+    return CLEAN if run.ok else FAULTY
+
+
+def _parse_size(text: str) -> tuple[int, int]:
+    size = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
+    if not size or not all(1 <= int(side) <= _LARGEST_SHOT_PIXELS for side in size.groups()):
+        message = f"write it as 1680x1000, at most {_LARGEST_SHOT_PIXELS} a side, not {text!r}"
+        raise typer.BadParameter(message, param_hint="--size")
+    return int(size[1]), int(size[2])
+
+
+def _write_outputs(run: Run, folder: Path) -> None:
+    taken: set[str] = set()
+    for name, array in run.outputs.items():
+        stem = re.sub(r"[^\w.#-]", "_", name)  # a tensor's name may hold a slash
+        while stem in taken:
+            stem += "_"
+        taken.add(stem)
+        with replacing(folder / f"{stem}.npy") as draft:
+            np.save(draft, array)
+
+
+def _print_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def _could_not_start(error: LoadError, as_json: bool) -> int:
+    report.print_error(error)
+    if as_json:
+        _print_json({"ok": False, "error": str(error), **_NO_RUN})
+    return COULD_NOT_START
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    commands = [command.name for command in app.registered_commands]
+    if not words or words[0] not in (*commands, "-h", "--help", "--version"):
+        words.insert(0, _WINDOW_COMMAND)
+    try:
+        return int(app(words, prog_name="npuviz", standalone_mode=False))
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except LoadError as error:
+        problem = error
+    except typer.TyperException as error:
+        problem = LoadError(f"{error.format_message().rstrip('.')} (see npuviz --help)")
+    except OSError as error:
+        problem = LoadError(error.strerror or str(error), error.filename)
+    except Exception as error:
+        if os.environ.get("NPUVIZ_TRACEBACK"):
+            raise
+        problem = LoadError(f"internal error, {type(error).__name__}: {error} (NPUVIZ_TRACEBACK=1 shows where)")
+    return _could_not_start(problem, as_json="--json" in words)

@@ -1,0 +1,183 @@
+"""What the command line shows people. Text from a user's files is never read as markup."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from npuviz.catalog import BundledKernel
+from npuviz.results import Run
+from simulator.chip import Pipe
+from simulator.errors import LoadError
+from simulator.findings import Finding
+from simulator.recording.sources import read_source
+
+_SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "advice": "cyan"}
+_PIPES = {
+    Pipe.MTE2: ("loads", "blue"),
+    Pipe.MTE1: ("feeds the cube", "cyan"),
+    Pipe.M: ("cube", "dark_orange"),
+    Pipe.FIX: ("drains the cube", "yellow"),
+    Pipe.V: ("vector", "green"),
+    Pipe.MTE3: ("stores", "magenta"),
+    Pipe.S: ("scalar", "grey62"),
+}
+_BAR_CELLS = 30
+_SHOWN_PRINTS = 200
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _console(stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="replace")  # for terminals that lack a character
+    # In a file or a pipe, lines stay whole for grep.
+    return Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty())
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text), style)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal. Elsewhere only the one long wait is mentioned."""
+    console = _console(stderr=True)
+    if console.is_terminal:
+        with console.status("Starting") as status:
+            yield status.update
+    else:
+        yield lambda message: console.print(message) if message.startswith("Compiling") else None
+
+
+def print_error(error: LoadError) -> None:
+    console = _console(stderr=True)
+    place = f"{_place(error.file, error.line)}: " if error.file else ""
+    console.print(Text.assemble(("error: ", "bold red"), _plain(place, "bold"), _plain(error.message)), soft_wrap=True)
+    if error.file and error.line:
+        try:
+            source = read_source(Path(error.file))
+        except (OSError, ValueError, LoadError):
+            return
+        for line in _quoted(source, error.line):
+            console.print(line)
+
+
+def print_kernels(kernels: list[BundledKernel]) -> None:
+    console = _console()
+    table = Table(box=None, header_style="dim", pad_edge=False)
+    table.add_column("kernel", style="bold", no_wrap=True)
+    table.add_column("language", style="cyan", no_wrap=True)
+    table.add_column("what it shows")
+    for kernel in kernels:
+        table.add_row(kernel.name, kernel.language, kernel.description + (" (faulty)" if kernel.faulty else ""))
+    console.print(table, soft_wrap=False)
+
+
+def print_run(run: Run) -> None:
+    console, summary = _console(), run.summary()
+    prints = summary["prints"]
+    if len(prints) > _SHOWN_PRINTS:
+        console.print(f"({_count(len(prints) - _SHOWN_PRINTS, 'earlier line')} left out; --json has them)", style="dim")
+    for text in prints[-_SHOWN_PRINTS:]:
+        console.print(Text.assemble(("│ ", "dim"), _plain(text.removesuffix("\n"))))
+    if prints:
+        console.line()
+
+    console.print(_verdict(run))
+    microseconds = run.cycles / run._trace.chip.clock_mhz
+    facts = [
+        f"{summary['language']} on Ascend {summary['chip']}",
+        f"{_count(run.steps, 'instruction')} on {_count(len(run.cores), 'core')}",
+        f"an estimated {_count(run.cycles, 'cycle')} ({microseconds:,.1f} µs)",
+    ]
+    console.print(_plain("  " + " · ".join(facts)))
+    if summary["made_up"]:
+        console.print(_plain(f"  Made-up inputs: {', '.join(summary['made_up'])} (--in NAME=FILE supplies one)", "dim"))
+    _print_findings(console, run)
+    if run.steps:
+        console.line()
+        console.print("  Pipe use, estimated: the share of the run that each is busy", style="dim")
+        console.print(Padding(_pipe_use(run, summary["pipes"]), (0, 0, 0, 2), expand=False), soft_wrap=False)
+
+
+def print_written(run: Run, path: Path) -> None:
+    console = _console()
+    console.print(_verdict(run))
+    _print_findings(console, run)
+    console.print(_plain(f"Wrote {path}"))
+
+
+def _verdict(run: Run) -> Text:
+    severities = [finding.severity for finding in run.findings]
+    parts = [_count(severities.count("error"), "error") if not run.ok else "no errors"]
+    if warnings := severities.count("warning"):
+        parts.append(_count(warnings, "warning"))
+    compared = run._trace.compared
+    if run.ok and compared:
+        parts.append(f"{', '.join(compared)} as expected")
+    elif run.ok:
+        parts.append("outputs not compared with anything")
+    mark = ("✓ ", "bold green") if run.ok else ("✗ ", "bold red")
+    return Text.assemble(mark, _plain(run._title, "bold"), ": ", _plain(", ".join(parts)))
+
+
+def _print_findings(console: Console, run: Run) -> None:
+    for finding in run.findings:
+        console.line()
+        console.print(_heading(finding, run))
+        message = _plain(finding.message)
+        indented = Padding(message, (0, 0, 0, 4), expand=False)
+        console.print(Text("    ") + message if console.soft_wrap else indented)
+        for line in _quoted(run._trace.sources.get(finding.file or "", ""), finding.line):
+            console.print(line)
+
+
+def _heading(finding: Finding, run: Run) -> Text:
+    details = [_place(finding.file, finding.line)] if finding.file else []
+    if finding.step is not None:
+        details.append(f"step {finding.step}")
+    if finding.core is not None:
+        details.append(run.cores[finding.core])
+    if finding.count > 1:
+        details.append(f"{finding.count:,} times")
+    label = (f"  {finding.severity}: {finding.kind}", f"bold {_SEVERITY_COLOURS[finding.severity]}")
+    return Text.assemble(label, _plain("".join(f" · {detail}" for detail in details)))
+
+
+def _place(file: str, line: int | None) -> str:
+    shown = file.removeprefix(f"{Path.cwd()}{os.sep}")
+    return f"{shown}:{line}" if line else shown
+
+
+def _quoted(source: str, number: int | None) -> list[Text]:
+    """That line of the source, if it has one."""
+    lines = source.split("\n")[number - 1 : number] if number else []
+    return [Text.assemble((f"    {number} │ ", "dim"), _plain(line.strip()[:200])) for line in lines if line.strip()]
+
+
+def _pipe_use(run: Run, shares: dict[str, float]) -> RenderableType:
+    trace = run._trace
+    present = {pipe for core in trace.cores for pipe in trace.chip.pipes(core.kind)}
+    table = Table.grid(padding=(0, 2))
+    for justify in ("left", "left", "left", "right"):
+        table.add_column(justify=justify, no_wrap=True)
+    for pipe, (job, colour) in _PIPES.items():
+        if pipe in present:
+            share = shares[pipe.name]
+            bar = ProgressBar(1, share, _BAR_CELLS, complete_style=colour, finished_style=colour)
+            table.add_row(Text(pipe.name, f"bold {colour}"), Text(job, "dim"), bar, f"{share:.1%}")
+    return table

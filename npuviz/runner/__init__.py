@@ -1,0 +1,97 @@
+"""Runs a Job in a child process, so that nothing the user's program does can take the caller with it."""
+
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from npuviz.results import Run
+from npuviz.runner.child import Child, keep_one_warm, take_child
+from npuviz.runner.mailbox import Mailbox, Phase, encode_request
+from npuviz.runner.postmortem import explain_death, overtime
+from simulator.errors import LoadError
+from simulator.findings import Finding
+from simulator.frontends.job import Job
+
+_POLL_SECONDS = 0.005
+_PROGRESS_SECONDS = 0.2
+_KILL_GRACE_SECONDS = 5.0  # the child stops itself, and so can say where it was; this is for when it cannot
+_MAX_OUTPUT_BYTES = 1 << 28
+
+
+class Cancelled(Exception):
+    """The caller's `cancel` event was set."""
+
+
+def execute(
+    job: Job,
+    *,
+    progress: Callable[[str], None] | None = None,
+    cancel: threading.Event | None = None,
+    expect_more: bool = True,
+) -> Run:
+    """Blocks until the run ends. With `expect_more`, the child for the next run starts meanwhile."""
+    report = progress or (lambda message: None)
+    cancel = cancel or threading.Event()
+    with tempfile.TemporaryDirectory(prefix="npuviz-", ignore_cleanup_errors=True) as folder:
+        mailbox = Mailbox(Path(folder))
+        request = encode_request(job, mailbox)
+        with take_child() as child:
+            # Imported here so that it loads while the child starts.
+            from simulator.recording.recording import Recording
+            from simulator.trace import Trace
+
+            report("Starting")
+            child.send(request)
+            _await_start(child, mailbox, report, cancel)
+            if expect_more:
+                keep_one_warm()
+            fault = _await_end(child, mailbox, job, report, cancel)
+        if error := mailbox.load_error():
+            raise error
+        report("Timing and checking")
+        trace = Trace(Recording(mailbox.recording), extra_findings=[fault] if fault else [])
+    if cancel.is_set():
+        raise Cancelled
+    return Run(trace, job)
+
+
+def _await_start(child: Child, mailbox: Mailbox, report: Callable[[str], None], cancel: threading.Event) -> None:
+    """Start-up and compilation are not the user's time, and have no limit."""
+    announced = False
+    while True:
+        ended = child.exit_status() is not None
+        if mailbox.has_reached(Phase.RUNNING):
+            return
+        if ended:
+            raise mailbox.load_error() or LoadError(f"the simulator's process could not start: {child.last_words()}")
+        if not announced and mailbox.has_reached(Phase.COMPILING):
+            report("Compiling the engine for this machine; this happens once, and takes about a minute")
+            announced = True
+        if cancel.wait(_POLL_SECONDS):
+            raise Cancelled
+
+
+def _await_end(
+    child: Child, mailbox: Mailbox, job: Job, report: Callable[[str], None], cancel: threading.Event
+) -> Finding | None:
+    """A finding if the child did not live to record its own end."""
+    from simulator.recording.recording import recorded_steps
+
+    started = reported = time.monotonic()
+    report("Running")
+    while (status := child.exit_status()) is None:
+        if cancel.wait(_POLL_SECONDS):
+            raise Cancelled
+        now = time.monotonic()
+        if now - started > job.timeout + _KILL_GRACE_SECONDS:
+            return overtime(job)
+        if child.output_bytes() > _MAX_OUTPUT_BYTES:
+            return Finding("limit", "error", f"The program printed more than {_MAX_OUTPUT_BYTES >> 20} MiB.")
+        if now - reported > _PROGRESS_SECONDS:
+            reported, steps = now, recorded_steps(mailbox.recording)
+            report(f"Running: {steps:,} instructions" if steps else "Running")
+    if mailbox.has_reached(Phase.FINISHED):
+        return None
+    return explain_death(job, status, mailbox.last_stack(), child.last_words())

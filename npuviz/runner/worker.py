@@ -1,0 +1,112 @@
+"""The child process: loads everything, waits for one request, and runs it into a recording."""
+
+import importlib
+import os
+import pkgutil
+import random
+import sys
+import traceback
+from typing import NoReturn
+
+import numpy as np
+
+from npuviz.runner import guards
+from npuviz.runner.capture import Capture
+from npuviz.runner.expectations import record_expectations
+from npuviz.runner.mailbox import Mailbox, Phase, Request, receive_request
+from npuviz.runner.user_code import error_at, where_raised
+from npuviz.source_kinds import SOURCE_KINDS, source_kind
+from simulator.errors import LoadError
+from simulator.frontends import NATIVE_MODULES
+from simulator.frontends.job import Job
+from simulator.native import library
+from simulator.recording.recorder import Recorder, RunStopped
+
+# Loaded on demand elsewhere, by when a file in the user's folder could stand in for them.
+_LATE_IMPORTS = ("ml_dtypes", "numpy.random", "platformdirs")
+
+
+def main() -> NoReturn:
+    lifeline = _detach_stdin()
+    _import_everything()
+    request = receive_request(os.fdopen(lifeline, "rb", closefd=False))
+    if request:
+        guards.end_with_parent(lifeline, request.mailbox)
+        try:
+            _serve(request)
+        except LoadError as error:
+            request.mailbox.post_load_error(error)
+        request.mailbox.announce(Phase.FINISHED)
+    guards.exit_now(0)  # without waiting for the user's threads
+
+
+def _detach_stdin() -> int:
+    """Keeps the parent's pipe for ourselves; the user's program reads end of file."""
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return lifeline
+
+
+def _import_everything() -> None:
+    for name in _LATE_IMPORTS:
+        importlib.import_module(name)
+    for kind in SOURCE_KINDS.values():
+        if kind.front_end:
+            pkgutil.resolve_name(kind.front_end)
+
+
+def _serve(request: Request) -> None:
+    os.environ.clear()
+    os.environ.update(request.environment)
+    job, mailbox = request.job(), request.mailbox
+    _build_engine(mailbox)
+    mailbox.recording.mkdir()
+    recorder = Recorder(mailbox.recording, seed=job.seed, max_steps=job.max_steps, timeout=job.timeout)
+    _enter(job)
+    capture = Capture(recorder, job.source)
+    guards.limit_resources()
+    guards.leave_stack_on_death(mailbox, job.timeout)
+    mailbox.announce(Phase.RUNNING)
+    _run(job, recorder)
+    capture.finish()
+    recorder.close()
+
+
+def _build_engine(mailbox: Mailbox) -> None:
+    if not library.is_built(NATIVE_MODULES):
+        mailbox.announce(Phase.COMPILING)
+        library.build(NATIVE_MODULES)
+
+
+def _enter(job: Job) -> None:
+    """Make this long-started process look to the user's program like a new one, and the same every time."""
+    if not sys.flags.safe_path:
+        del sys.path[0]  # the folder in which `-m` found us
+    sys.argv = [str(job.source)]
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    random.seed(job.seed)
+    np.random.seed(job.seed % 2**32)
+    try:
+        os.chdir(job.workdir)
+    except OSError as error:
+        raise LoadError(f"cannot work in this folder: {error.strerror}", str(job.workdir)) from None
+
+
+def _run(job: Job, recorder: Recorder) -> None:
+    front_end = pkgutil.resolve_name(str(source_kind(job.source).front_end))
+    try:
+        front_end(job, recorder)
+        record_expectations(job, recorder)
+    except RunStopped:
+        pass  # its finding is recorded, and the outputs are too incomplete to compare
+    except LoadError:
+        raise
+    except BaseException as error:
+        where = where_raised(error, job.source)
+        message = f"The program stopped with {traceback.format_exception_only(error)[-1].strip()}"
+        recorder.add_finding(error_at(where, "crash", message))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""From a target and the keywords of `npuviz.run` to a Job."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from npuviz.catalog import bundled_folders
+from npuviz.hints import did_you_mean
+from npuviz.keywords import CHECKS, check_keyword, locate
+from npuviz.launch_file import LAUNCH_FILE_NAME, read_launch_file
+from npuviz.source_kinds import source_kind
+from simulator.errors import LoadError
+from simulator.frontends.job import Job
+
+_KEYWORDS = [key for key in CHECKS if key not in ("source", "description")]
+
+
+def resolve(target: str | os.PathLike[str], **given: Any) -> Job:
+    """Keywords that are not None win over a launch file's; two dicts are merged by name."""
+    try:
+        path = _find(target)
+    except (OSError, ValueError) as error:
+        raise LoadError(f"cannot open it: {getattr(error, 'strerror', None) or error}", str(target)) from None
+    source, keywords = path, {}
+    if path.suffix.lower() == ".toml":
+        launch = read_launch_file(path)
+        source, keywords = launch.source, launch.keywords
+    kind = source_kind(source)
+
+    for key, value in given.items():
+        if key not in _KEYWORDS:
+            raise LoadError(f"unknown keyword {key!r}{did_you_mean(key, _KEYWORDS)}")
+        if value is not None:
+            checked = check_keyword(key, value, Path.cwd())
+            both_dicts = isinstance(checked, dict) and isinstance(keywords.get(key), dict)
+            keywords[key] = keywords[key] | checked if both_dicts else checked
+
+    title = path.parent.name if path.name == LAUNCH_FILE_NAME else path.stem
+    job, plain = Job(source, title=title, **{"workdir": source.parent, **keywords}), Job(source, source.parent)
+    for key in kind.unused_keywords:
+        if getattr(job, key) != getattr(plain, key):
+            raise LoadError(f"{key} is for Ascend C, and means nothing for a {kind.language} kernel", str(source))
+    return job
+
+
+def _find(target: str | os.PathLike[str]) -> Path:
+    """The source or launch file that a target stands for."""
+    if not isinstance(target, str | os.PathLike) or not os.fspath(target):
+        raise LoadError(f"a target is a bundled kernel's name or a path, not {target!r}")
+    kernels = bundled_folders()
+    path = kernels[target] if isinstance(target, str) and target in kernels else locate(target, Path.cwd())
+    if path.suffix.lower() == ".npurun":
+        raise LoadError("this version of npuviz cannot open saved runs", str(path))
+    if path.is_dir():
+        if not (path / LAUNCH_FILE_NAME).is_file():
+            reason = "this version of npuviz cannot run vendor sample or operator projects; name a .py file in it"
+            raise LoadError(f"the folder has no {LAUNCH_FILE_NAME}, and {reason}", str(path))
+        return path / LAUNCH_FILE_NAME
+    if not path.exists():
+        neighbours = [file.name for file in path.parent.glob("*") if file.suffix in (".py", ".toml")]
+        hint = did_you_mean(path.name, [*neighbours, *kernels], otherwise="`npuviz list` shows the bundled kernels")
+        raise LoadError(f"there is no such file or bundled kernel{hint}", os.fspath(target))
+    if not path.is_file():
+        raise LoadError("this is not an ordinary file", str(path))
+    return path
