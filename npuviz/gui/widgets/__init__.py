@@ -1,6 +1,6 @@
 """Small widgets that the panels share."""
 
-from npuviz.gui.widgets.buttons import MenuButton, SegmentedButtons
+from npuviz.gui.widgets.buttons import MenuButton, SegmentedButtons, tool_button
 from npuviz.gui.widgets.labels import ElidedLabel, EmptyState, plain_label, plain_tooltip, set_role
 from npuviz.gui.widgets.tabs import TabBar, header_row
 
@@ -14,4 +14,5 @@ __all__ = [
     "plain_label",
     "plain_tooltip",
     "set_role",
+    "tool_button",
 ]

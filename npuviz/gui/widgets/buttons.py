@@ -6,6 +6,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QMenu, QToolButton, QWidget
 
 
+def tool_button(text: str = "", role: str = "") -> QToolButton:
+    """A button that leaves the keyboard's focus where it is."""
+    button = QToolButton()
+    button.setText(text)
+    button.setProperty("role", role)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return button
+
+
 class SegmentedButtons(QWidget):
     """A row of buttons of which one is on. `changed` tells of the user's clicks only."""
 
@@ -13,14 +22,13 @@ class SegmentedButtons(QWidget):
 
     def __init__(self, labels: Sequence[str]) -> None:
         super().__init__()
-        self.buttons = [QToolButton(text=label, checkable=True) for label in labels]
+        self.buttons = [tool_button(label, "segment") for label in labels]
         self._group = QButtonGroup(self)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(4)
         for index, button in enumerate(self.buttons):
-            button.setProperty("role", "segment")
-            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setCheckable(True)
             self._group.addButton(button, index)
             row.addWidget(button)
         self.set_current(0)

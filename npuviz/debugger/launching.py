@@ -1,0 +1,90 @@
+"""What the window was asked to run, and the Launch page's fields as a Job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from npuviz.debugger.settings import LaunchForm
+from npuviz.keywords import check_keyword
+from npuviz.launch_file import parse_argument, write_launch_file
+from npuviz.targets import resolve
+from simulator.errors import LoadError
+from simulator.frontends.entries import Entry, list_entries
+from simulator.frontends.job import Job
+from simulator.frontends.specs import parse_tensor_spec
+
+
+@dataclass(frozen=True)
+class Request:
+    """It is resolved anew for each run, so that a rerun sees an edited launch file."""
+
+    target: str | Job
+    keywords: dict[str, Any] = field(default_factory=dict)
+    form: LaunchForm | None = None
+
+    def job(self) -> Job:
+        job = self.target if isinstance(self.target, Job) else resolve(self.target, **self.keywords)
+        return with_form(job, self.form) if self.form else job
+
+
+def with_form(job: Job, form: LaunchForm) -> Job:
+    """Arguments go by position up to the first that is left to its default, and by name from there."""
+    args: list[Any] = []
+    kwargs: dict[str, Any] = {}
+    if form.entry:
+        entry = next((entry for entry in list_entries(job.source) if entry.name == form.entry), None)
+        if entry is None:
+            raise LoadError(f"the file no longer has a function {form.entry}", str(job.source))
+        for position, parameter in enumerate(entry.parameters):
+            if text := form.arguments.get(parameter.name, "").strip():
+                if position == len(args) and not kwargs and parameter.default is None:
+                    args.append(parse_argument(text))
+                else:
+                    kwargs[parameter.name] = parse_argument(text)
+    typed = {"args": args, "kwargs": kwargs, "inputs": {name: text for name, text in form.inputs.items() if text}}
+    checked = {key: check_keyword(key, value, job.source.parent) for key, value in typed.items()}
+    arrays = job.inputs if isinstance(job.inputs, dict) else {}
+    inputs = {name: value for name, value in arrays.items() if not isinstance(value, str | Path)} | checked.pop(
+        "inputs"
+    )
+    chip = job.chip
+    if form.chip != (chip.name if chip else ""):
+        chip = check_keyword("chip", form.chip, job.source.parent) if form.chip else None
+    return replace(job, entry=form.entry or None, inputs=inputs or None, chip=chip, **checked)
+
+
+def form_of(job: Job, entries: Sequence[Entry], input_names: Sequence[str] = ()) -> LaunchForm:
+    """The fields that would run `job` again. `input_names` are the kernel's, where a run has shown them."""
+    entry = next((entry for entry in entries if entry.name == job.entry), entries[0] if entries else None)
+    names = [parameter.name for parameter in entry.parameters] if entry else []
+    values = dict(zip(names, job.args, strict=False)) | job.kwargs
+    supplied = job.inputs if isinstance(job.inputs, dict) else dict(zip(input_names, job.inputs or (), strict=False))
+    files = {name: str(value) for name, value in supplied.items() if isinstance(value, str | Path)}
+    ran_as_script = bool(input_names) and not job.entry and not values
+    return LaunchForm(
+        entry.name if entry and not ran_as_script else "",
+        {name: _as_typed(value) for name, value in values.items()},
+        dict.fromkeys(input_names, "") | files,
+        job.chip.name if job.chip else "",
+    )
+
+
+def describe_argument(text: str) -> str:
+    """How a field will be read. Raises LoadError for a tensor spec with a mistake."""
+    value = parse_argument(text)
+    if not isinstance(value, str):
+        return "None" if value is None else type(value).__name__
+    if spec := parse_tensor_spec(value):
+        return "output tensor" if spec.is_output else "tensor"
+    return "text"
+
+
+def save_launch_file(job: Job, path: str) -> None:
+    plain = Job(job.source, job.source.parent, title=job.title)
+    changed = [each.name for each in fields(Job) if repr(getattr(job, each.name)) != repr(getattr(plain, each.name))]
+    write_launch_file(path, job.source, **{key: getattr(job, key) for key in changed})
+
+
+def _as_typed(value: object) -> str:
+    return value if isinstance(value, str) and value.strip() and parse_argument(value) == value else repr(value)

@@ -1,0 +1,66 @@
+"""The instruction list's filter, and what each source line costs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from npuviz.debugger.breakpoints import Line
+from simulator.chip import Pipe
+
+if TYPE_CHECKING:
+    from simulator.trace import Trace
+
+
+@dataclass(frozen=True)
+class InstructionFilter:
+    """An empty field lets everything through."""
+
+    pipe: str = ""
+    op: str = ""
+    tensor: str = ""  # a unique name, so both copies of a double buffer count
+
+    def __str__(self) -> str:
+        return " · ".join(filter(None, (self.pipe, self.op, self.tensor)))
+
+    def steps(self, trace: Trace, core: int) -> np.ndarray:
+        steps = trace.steps_of(core)
+        if self.pipe:
+            steps = steps[trace.pipe_of[steps] == Pipe[self.pipe]]
+        if self.op:
+            steps = steps[np.array([site.op == self.op for site in trace.sites], bool)[trace.site_of[steps]]]
+        if self.tensor:
+            ids = [tensor.id for tensor in trace.tensors if tensor.unique_name == self.tensor]
+            steps = steps[trace.steps_touching(ids)[steps]]
+        return steps
+
+
+def filter_choices(trace: Trace) -> dict[str, list[str]]:
+    """The values that occur in the run, by field of InstructionFilter."""
+    return {
+        "pipe": [Pipe(int(pipe)).name for pipe in np.flatnonzero(np.bincount(trace.pipe_of))],
+        "op": sorted({trace.sites[site].op for site in np.flatnonzero(np.bincount(trace.site_of))}),
+        "tensor": sorted({tensor.unique_name for tensor in trace.tensors}),
+    }
+
+
+@dataclass(frozen=True)
+class LineCost:
+    share: float  # of all the pipes' busy cycles
+    pipe: Pipe  # the one that the line keeps busiest
+
+
+def line_costs(trace: Trace) -> dict[Line, LineCost]:
+    """A line is charged with its own instructions and with those of the functions that it calls."""
+    cells = trace.site_of.astype(np.int64) * len(Pipe) + trace.pipe_of
+    busy = np.bincount(cells, trace.schedule.busy, len(trace.sites) * len(Pipe)).reshape(-1, len(Pipe))
+    by_line: dict[Line, np.ndarray] = defaultdict(lambda: np.zeros(len(Pipe)))
+    for site, cycles in zip(trace.sites, busy, strict=True):
+        if cycles.any():
+            for line in {(frame.file, frame.line) for frame in site.stack}:
+                by_line[line] += cycles
+    total = busy.sum()
+    return {line: LineCost(cycles.sum() / total, Pipe(int(cycles.argmax()))) for line, cycles in by_line.items()}

@@ -1,0 +1,71 @@
+"""Where a run opens: at its fault, at a telling moment, or where the user was before a rerun."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from npuviz.debugger.breakpoints import follow_line
+from npuviz.debugger.session import Cursor, Session, cursor_at
+from simulator.chip import Pipe
+
+if TYPE_CHECKING:
+    from simulator.recording.records import Tensor
+    from simulator.trace import Trace
+
+
+def first_fault(trace: Trace) -> int | None:
+    steps = (finding.step for finding in trace.findings if finding.severity == "error")
+    return min((step for step in steps if step is not None), default=None)
+
+
+def opening_cursor(trace: Trace) -> Cursor:
+    """The first fault; else a computation midway through the first core's work, when its buffers hold data."""
+    fault = first_fault(trace)
+    if fault is not None or not trace.steps:
+        return cursor_at(trace, fault or 0)
+    steps = trace.steps_of(int(trace.core_of[0]))
+    pipes = trace.pipe_of[steps]
+    telling = next((steps[pipes == pipe] for pipe in (Pipe.M, Pipe.V, Pipe.MTE3) if (pipes == pipe).any()), steps)
+    return cursor_at(trace, int(telling[len(telling) // 2]))
+
+
+def reopen(session: Session, trace: Trace) -> None:
+    """Show a rerun at the same visit of the same line, unless it has a fault that the last run lacked."""
+    old = session.trace
+    if old is None or session.step is None or not trace.steps or _faults(trace) - _faults(old):
+        session.open(trace, opening_cursor(trace))
+    else:
+        session.open(trace, _same_place(session, old, trace), _same_tensor(session.selected_tensor, trace))
+
+
+def _faults(trace: Trace) -> set[str]:
+    return {finding.kind for finding in trace.findings if finding.severity == "error" and finding.step is not None}
+
+
+def _same_place(session: Session, old: Trace, new: Trace) -> Cursor:
+    core = session.core if session.core < len(new.cores) and len(new.steps_of(session.core)) else int(new.core_of[0])
+    if session.done:
+        return Cursor(core, int(new.steps_of(core)[-1]), True, new.cycles)
+    frame = session.stack[0]
+    line = follow_line(old.sources.get(frame.file, ""), new.sources.get(frame.file, ""), frame.line)
+    before, after = (
+        _steps_of_line(old, session.core, frame.file, frame.line),
+        _steps_of_line(new, core, frame.file, line),
+    )
+    if not len(after):
+        before, after = old.steps_of(session.core), new.steps_of(core)
+    step = int(after[min(int(np.searchsorted(before, session.step)), len(after) - 1)])
+    return cursor_at(new, step, min(session.cursor.frame, len(new.sites[new.site_of[step]].stack) - 1))
+
+
+def _steps_of_line(trace: Trace, core: int, file: str, line: int) -> np.ndarray:
+    steps = trace.steps_of(core)
+    sites = np.array([(site.stack[0].file, site.stack[0].line) == (file, line) for site in trace.sites])
+    return steps[sites[trace.site_of[steps]]]
+
+
+def _same_tensor(tensor: Tensor | None, trace: Trace) -> Tensor | None:
+    wanted = tensor and (tensor.unique_name, tensor.copy)
+    return next((each for each in trace.tensors if (each.unique_name, each.copy) == wanted), None)

@@ -1,0 +1,102 @@
+"""The two ways in: the window, and a picture of it. Importing this module does not import Qt."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any
+
+from npuviz.atomic import replacing
+from npuviz.debugger.settings import Settings
+from npuviz.gui.application import application
+
+if TYPE_CHECKING:
+    from npuviz.gui.window import MainWindow
+    from npuviz.results import Run
+
+SMALLEST_SHOT_PX = (1280, 720)
+_SIGNAL_POLL_MS = 200
+
+
+def open_window(target: str | None = None, keywords: dict[str, Any] | None = None, *, run: Run | None = None) -> int:
+    """Returns the exit status once the window has closed."""
+    app = application(on_screen=True)
+    from PySide6.QtCore import QEventLoop
+
+    loop = QEventLoop()
+    with _window(Settings.load()) as window, _closing_on_signals(window) as caught:
+        app.setApplicationName("npuviz")
+        window.closed.connect(loop.quit)
+        window.show()
+        if run is not None:
+            window.runs.adopt(run)
+        elif target is not None:
+            window.open(target, keywords)
+        loop.exec()
+    return 128 + caught[0] if caught else 0
+
+
+def save_shot(
+    run: Run,
+    path: str | PathLike[str],
+    *,
+    step: int | None = None,
+    size: tuple[int, int] = (1680, 1000),
+    theme: str = "dark",
+) -> None:
+    """A PNG of the window in its default layout. A size too small for that gets a larger window, scaled down."""
+    app = application(on_screen=False)
+    from PySide6.QtCore import Qt
+
+    zoom = max(1, *(least / side for least, side in zip(SMALLEST_SHOT_PX, size, strict=True)))
+    with _window(Settings(theme=theme)) as window:
+        window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        window.resize(*(min(round(side * zoom), max(side, 4096)) for side in size))
+        window.show()
+        window.runs.adopt(run)
+        if step is not None:
+            window.session.go_to(step)
+        for _ in range(4):  # a refresh may change a layout, and a layout may call for a refresh
+            app.processEvents()
+        picture = window.grab().toImage()
+    picture = picture.scaled(*size, mode=Qt.TransformationMode.SmoothTransformation)
+    with replacing(path) as draft:
+        if not picture.save(str(draft), "PNG"):  # type: ignore[call-overload]
+            raise OSError(0, "the picture could not be written", fspath(path))
+
+
+@contextmanager
+def _window(settings: Settings) -> Iterator[MainWindow]:
+    from PySide6.QtCore import QCoreApplication, QEvent
+
+    from npuviz.gui.window import MainWindow
+
+    window = MainWindow(settings)
+    try:
+        yield window
+    finally:
+        if window.isVisible():
+            window.close()
+        window.deleteLater()
+        QCoreApplication.sendPostedEvents(window, QEvent.Type.DeferredDelete)
+
+
+@contextmanager
+def _closing_on_signals(window: MainWindow) -> Iterator[list[int]]:
+    """Ctrl+C in the terminal closes the window in good order. Yields the list of the signals caught."""
+    from PySide6.QtCore import QTimer
+
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
+    poll = QTimer(window, interval=_SIGNAL_POLL_MS)  # Python sees a signal only while it is running
+    poll.timeout.connect(lambda: caught and window.close())
+    poll.start()
+    try:
+        yield caught
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

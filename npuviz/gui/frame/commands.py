@@ -1,0 +1,143 @@
+"""Every command, with its menu and its key. The toolbar and the palette are made from these."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from npuviz.debugger import stepping
+from npuviz.gui.frame.palette import Choice
+from npuviz.gui.theme import THEME_NAMES
+
+if TYPE_CHECKING:
+    from npuviz.gui.window import MainWindow
+
+# Each has a twin that goes backwards, on the same key with Alt.
+_MOVES = (
+    ("Continue", "F5", stepping.resume),
+    ("Step over", "F10", stepping.step_over),
+    ("Step into", "F11", stepping.step_into),
+    ("Step out", "Shift+F11", stepping.step_out),
+)
+
+
+class Commands(QObject):
+    """`commands["Step over"]` is that command's action."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._actions: dict[str, tuple[str, QAction]] = {}
+        self._conditions: dict[QAction, Callable[[], bool]] = {}
+        for title, fill in (("&File", self._file), ("&Run", self._run), ("&Go", self._go), ("&View", self._view)):
+            fill(window.menuBar().addMenu(title))
+
+    def __getitem__(self, name: str) -> QAction:
+        return self._actions[name][1]
+
+    def update(self) -> None:
+        for action, holds in self._conditions.items():
+            action.setEnabled(holds())
+
+    def choices(self) -> Iterator[Choice]:
+        for name, (menu, action) in self._actions.items():
+            if action.isEnabled():
+                yield Choice(menu, name, key_text(action), action.trigger)
+
+    def _add(
+        self, menu: QMenu, name: str, key: str, act: Callable[[], object], when: Callable[[], bool] = lambda: True
+    ) -> QAction:
+        action = menu.addAction(name)
+        action.setShortcuts([QKeySequence(each) for each in key.split()])
+        action.triggered.connect(lambda: act())
+        self._conditions[action] = when
+        self._actions[name] = (menu.title().replace("&", ""), action)
+        return action
+
+    def _debugging(self) -> bool:
+        return self._window.debugging and self._window.session.step is not None
+
+    def _file(self, menu: QMenu) -> None:
+        window, runs = self._window, self._window.runs
+        self._add(menu, "Open…", "Ctrl+O", window.ask_to_open)
+        self._add(menu, "Start page", "Ctrl+Shift+H", window.toggle_start)
+        self._add(menu, "Launch with other arguments…", "Ctrl+L", window.show_launch, lambda: runs.request is not None)
+        menu.addSeparator()
+        for name, key, suffix in (
+            ("Export a Chrome trace…", "Ctrl+E", ".json"),
+            ("Export a picture of the timeline…", "", ".png"),
+        ):
+            self._add(menu, name, key, partial(window.ask_to_export, suffix), lambda: runs.run is not None)
+        self._add(menu, "Open in editor", "F4", window.workspace.source.edit, lambda: window.debugging)
+        menu.addSeparator()
+        self._add(menu, "Quit", "Ctrl+Q", window.close)
+
+    def _run(self, menu: QMenu) -> None:
+        window, session, source = self._window, self._window.session, self._window.workspace.source
+        add = partial(self._add, menu, when=self._debugging)
+        add("Play or pause", "Space", window.player.toggle)
+        add("Play faster", "]", partial(window.player.shift_speed, 1))
+        add("Play slower", "[", partial(window.player.shift_speed, -1))
+        menu.addSeparator()
+        add("Next instruction", "Right", partial(stepping.step_instruction, session, 1))
+        add("Previous instruction", "Left", partial(stepping.step_instruction, session, -1))
+        for suffix, modifier, direction in (("", "", 1), (" backwards", "Alt+", -1)):
+            menu.addSeparator()
+            for name, key, move in _MOVES:
+                add(name + suffix, modifier + key, partial(move, session, direction))
+        menu.addSeparator()
+        source.menu_actions = [
+            add("Run to line", "Ctrl+F10", source.run_to_caret),
+            add("Toggle breakpoint", "F9", source.toggle_breakpoint),
+            self["Open in editor"],
+        ]
+        add("Remove all breakpoints", "Ctrl+Shift+F9", session.breakpoints.clear)
+        menu.addSeparator()
+        self._add(menu, "Rerun", "Ctrl+Shift+F5", window.runs.rerun, lambda: window.runs.request is not None)
+        self._add(menu, "Cancel", "Esc", window.cancel_work, lambda: window.working)
+
+    def _go(self, menu: QMenu) -> None:
+        window, session = self._window, self._window.session
+        add = partial(self._add, menu, when=self._debugging)
+        self._add(menu, "Find anything…", "Ctrl+P Ctrl+Shift+P", window.finder.open)
+        menu.addSeparator()
+        self._add(menu, "Back", "Alt+Left", session.go_back, lambda: window.debugging and session.can_go_back)
+        self._add(menu, "Forward", "Alt+Right", session.go_forward, lambda: window.debugging and session.can_go_forward)
+        menu.addSeparator()
+        add("Go to the start", "Home", partial(stepping.go_to_start, session))
+        add("Go to the end", "End", partial(stepping.go_to_end, session))
+        for word, direction, finding_key, core_key in (
+            ("Next", 1, "F8", "Ctrl+Down"),
+            ("Previous", -1, "Shift+F8", "Ctrl+Up"),
+        ):
+            add(f"{word} finding", finding_key, partial(window.workspace.next_finding, direction))
+            self._add(menu, f"{word} core", core_key, partial(self._next_core, direction), lambda: window.debugging)
+
+    def _view(self, menu: QMenu) -> None:
+        window = self._window
+        themes = QActionGroup(self)
+        for name in THEME_NAMES:
+            action = self._add(menu, f"{name.capitalize()} theme", "", partial(window.choose_theme, name))
+            action.setCheckable(True)
+            action.setChecked(name == window.settings.theme)
+            themes.addAction(action)
+        menu.addSeparator()
+        for dock in window.workspace.docks.values():
+            action = dock.toggleViewAction()
+            menu.addAction(action)
+            self._actions[f"Show or hide {dock.windowTitle()}"] = ("View", action)
+            self._conditions[action] = lambda: window.debugging
+        menu.addSeparator()
+        self._add(menu, "Reset layout", "", window.workspace.reset_layout, lambda: window.debugging)
+
+    def _next_core(self, direction: int) -> None:
+        self._window.session.focus_core(self._window.session.core + direction)
+
+
+def key_text(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

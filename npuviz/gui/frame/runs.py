@@ -1,0 +1,107 @@
+"""Opening and rerunning targets."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+
+from npuviz.catalog import bundled_folders
+from npuviz.debugger.launching import Request
+from npuviz.debugger.places import opening_cursor, reopen
+from npuviz.debugger.session import Session
+from npuviz.debugger.settings import LaunchForm
+from npuviz.gui.frame.task import Report, Tasks
+from npuviz.gui.frame.watcher import SaveWatcher
+from npuviz.launch_file import LAUNCH_FILE_NAME
+from npuviz.results import Run
+from npuviz.runner import execute
+from simulator.errors import LoadError
+
+
+class Runs(QObject):
+    """`request` is what was last asked for, and what Rerun runs; `run` is the last that succeeded."""
+
+    opened = Signal()
+    failed = Signal(object)  # a LoadError
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.run: Run | None = None
+        self.request: Request | None = None
+        self.tasks = Tasks(self)
+        self._session = session
+        self._run_request: Request | None = None
+        self._watcher = SaveWatcher(self)
+        self._watcher.saved.connect(self.rerun)
+
+    @property
+    def title(self) -> str:
+        target = self.request.target if self.request else ""
+        return Path(target).name if isinstance(target, str) else target.title
+
+    def open(self, target: str, keywords: dict[str, object] | None = None) -> None:
+        if target not in bundled_folders():
+            target = os.path.abspath(os.path.expanduser(target))  # noqa: PTH100, PTH111 (these never raise)
+        self._watcher.stop()
+        self._start(Request(target, keywords or {}))
+
+    def rerun(self) -> None:
+        if self.request:
+            self._start(self.request)
+
+    def launch(self, form: LaunchForm) -> None:
+        if self.request:
+            self._start(replace(self.request, form=form))
+
+    def adopt(self, run: Run) -> None:
+        """Show a run that was made elsewhere."""
+        self.request = Request(run._job)
+        self._succeed(run)
+
+    def cancel(self) -> None:
+        if self.tasks.busy and self.run and self.request != self._run_request:
+            self.request = self._run_request
+            self._watcher.stop()
+            self._watch(self.run)
+        self.tasks.cancel()
+
+    def shut_down(self) -> None:
+        self._watcher.stop()
+        self.tasks.shut_down()
+
+    def _start(self, request: Request) -> None:
+        self.request = request
+        self.tasks.start(self.title, partial(_run, request), self._succeed, self._fail)
+
+    def _succeed(self, run: Run) -> None:
+        same_source = self.run is not None and self.run._job.source == run._job.source
+        self.run, self._run_request = run, self.request
+        if same_source:
+            reopen(self._session, run._trace)
+        else:
+            self._session.open(run._trace, opening_cursor(run._trace))
+        self._watch(run)
+        self.opened.emit()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, LoadError):
+            error = LoadError(f"internal error, {type(error).__name__}: {error}")
+        self._watcher.watch([*self._target_file(), *filter(None, [error.file])])
+        self.failed.emit(error)
+
+    def _watch(self, run: Run) -> None:
+        reference = [str(run._job.reference.file)] if run._job.reference else []
+        self._watcher.watch([*self._target_file(), *run._trace.sources, *reference])
+
+    def _target_file(self) -> list[str]:
+        if self.request is None or not isinstance(self.request.target, str):
+            return []
+        path = bundled_folders().get(self.request.target, Path(self.request.target))
+        return [str(path / LAUNCH_FILE_NAME if os.path.isdir(path) else path)]  # noqa: PTH112 (never raises)
+
+
+def _run(request: Request, report: Report, cancel: Event) -> Run:
+    return execute(request.job(), progress=report, cancel=cancel)

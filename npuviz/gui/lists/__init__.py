@@ -1,0 +1,1 @@
+"""The panels that are lists: Instructions, Variables, Breakpoints, Findings and Output."""

@@ -1,0 +1,1 @@
+"""The pages that fill the window: Start, Launch and the workspace of docks."""

@@ -1,0 +1,244 @@
+"""The main window: three pages, and the wiring between them and the runs."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QMouseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+
+from npuviz.catalog import bundled
+from npuviz.debugger import wording
+from npuviz.debugger.launching import form_of, save_launch_file, with_form
+from npuviz.debugger.session import Session
+from npuviz.debugger.settings import LaunchForm, Settings
+from npuviz.export import export
+from npuviz.gui.frame.commands import Commands
+from npuviz.gui.frame.dialogs import ask_to_read, ask_to_write
+from npuviz.gui.frame.notices import ErrorBanner, Toast
+from npuviz.gui.frame.palette import Choice, Palette
+from npuviz.gui.frame.player import Player
+from npuviz.gui.frame.runs import Runs
+from npuviz.gui.frame.task import Report, Tasks
+from npuviz.gui.frame.toolbar import Toolbar
+from npuviz.gui.pages.launch import LaunchPage
+from npuviz.gui.pages.start import StartPage
+from npuviz.gui.pages.workspace import Workspace
+from npuviz.gui.theme import apply_theme
+from simulator.errors import LoadError
+from simulator.frontends.entries import list_entries
+from simulator.frontends.job import EntryNeedsArguments, Job
+from simulator.paths import data_folder
+
+_EXPORT_KINDS = {".json": "Chrome trace (*.json *.json.gz)", ".png": "Picture (*.png)"}
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self._follow_theme()
+        self.session = Session()
+        self.runs, self.exports, self.player = Runs(self.session, self), Tasks(self), Player(self.session, self)
+        self._kernels = bundled()
+        self.start, self.launch = StartPage(self._kernels), LaunchPage()
+        self.workspace = Workspace(self.session, settings.layout)
+        self.finder = Palette(self, self.session, self._choices)
+        self.commands = Commands(self)
+        self.toolbar, self.banner = Toolbar(self.session, self.commands, self.player), ErrorBanner()
+        self.pages = QStackedWidget()
+        for page in (self.start, self.launch, self.workspace):
+            self.pages.addWidget(page)
+        middle = QWidget()
+        column = self._column = QVBoxLayout(middle)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for widget in (self.toolbar, self.banner, self.pages):
+            column.addWidget(widget, widget is self.pages)
+        self.setCentralWidget(middle)
+        self.toast = Toast(middle)
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(data_folder("resources") / "icon.svg")))
+        if not self.restoreGeometry(QByteArray.fromBase64(settings.geometry.encode(errors="ignore"))):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1680, 1000)))
+        self._connect()
+        self._show_page(self.start)
+
+    @property
+    def debugging(self) -> bool:
+        return self.pages.currentWidget() is self.workspace
+
+    @property
+    def working(self) -> bool:
+        return self.runs.tasks.busy or self.exports.busy
+
+    def open(self, target: str, keywords: dict[str, object] | None = None) -> None:
+        self.banner.hide()
+        self.runs.open(target, keywords)
+
+    def ask_to_open(self) -> None:
+        folder = Path(self.settings.recent[0]).parent if self.settings.recent else Path()
+        if path := ask_to_read(self, "Open a kernel", folder, "Kernels and launch files (*.py *.toml)"):
+            self.open(path)
+
+    def toggle_start(self) -> None:
+        self._show_page(self.workspace if self.runs.run and self.pages.currentWidget() is self.start else self.start)
+
+    def show_launch(self) -> None:
+        run, request = self.runs.run, self.runs.request
+        try:
+            job = self._job_without_form()
+            entries = list_entries(job.source)
+        except LoadError as error:
+            self.banner.tell(str(error))
+            return
+        names = list(run._trace.inputs) if run and run._job.source == job.source else []
+        remembered = None if job.args or job.kwargs else self.settings.launches.get(str(job.source))
+        form = (request and request.form) or remembered or form_of(job, entries, names)
+        self.banner.hide()
+        self._show_page(self.launch)
+        self.launch.show_form(job.source, entries, replace(form, inputs=dict.fromkeys(names, "") | form.inputs))
+
+    def ask_to_export(self, suffix: str) -> None:
+        run = self.runs.run
+        if not run or not (path := ask_to_write(self, "Export", Path(run._title + suffix), _EXPORT_KINDS[suffix])):
+            return
+
+        def work(report: Report, cancel: Event) -> None:
+            export(run, path, progress=report, cancel=cancel)
+
+        def failed(error: Exception) -> None:
+            self.banner.tell(f"Could not export {path}: {getattr(error, 'strerror', None) or error}")
+
+        self.exports.start(f"Exporting {Path(path).name}", work, lambda _: self.toast.remark(f"Wrote {path}"), failed)
+
+    def cancel_work(self) -> None:
+        self.exports.cancel()
+        self.runs.cancel()
+
+    def choose_theme(self, name: str) -> None:
+        self.settings.theme = name
+        self.settings.save()
+        self._follow_theme()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if files := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.open(files[0])
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if name := {Qt.MouseButton.BackButton: "Back", Qt.MouseButton.ForwardButton: "Forward"}.get(event.button()):
+            self.commands[name].trigger()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.settings.geometry = bytes(self.saveGeometry().toBase64().data()).decode()
+        self.settings.layout = self.workspace.saved_layout()
+        self.settings.save()
+        self.player.pause()
+        self.runs.shut_down()
+        self.exports.shut_down()
+        self.closed.emit()
+
+    def _connect(self) -> None:
+        self.session.subscribe(lambda _: self.commands.update())
+        self.runs.opened.connect(self._show_run)
+        self.runs.failed.connect(self._show_failure)
+        for tasks in (self.runs.tasks, self.exports):
+            tasks.progressed.connect(self._show_progress)
+        self.toast.cancelled.connect(self.cancel_work)
+        self.start.chosen.connect(self.open)
+        self.start.open_button.clicked.connect(self.ask_to_open)
+        self.start.back_button.clicked.connect(self.toggle_start)
+        self.launch.run_requested.connect(self._launch)
+        self.launch.save_requested.connect(self._save_launch_file)
+        self.launch.back_button.clicked.connect(self._leave_launch)
+        self.workspace.source.told.connect(self.toast.remark)
+        self.toolbar.verdict_clicked.connect(lambda: self.workspace.next_finding(1))
+        QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
+
+    def _follow_theme(self) -> None:
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        apply_theme(app, self.settings.theme)
+
+    def _show_page(self, page: QWidget) -> None:
+        self.player.pause()
+        title = self.runs.run._title if self.runs.run else self.runs.title
+        self.start.show_state(self.settings.recent, title if self.runs.run else "")
+        self.toolbar.title.setText(title)
+        self.setWindowTitle(f"{title} – npuviz" if page is self.workspace else "npuviz")
+        self.toolbar.setVisible(page is self.workspace)
+        if page is not self.pages.currentWidget():
+            self._column.activate()
+            self.pages.setCurrentWidget(page)
+            page.setFocus()
+        self.commands.update()
+
+    def _show_progress(self, text: str) -> None:
+        self.toast.show_progress(text)
+        self.commands.update()
+
+    def _show_run(self) -> None:
+        self._remember_file()
+        self.banner.hide()
+        self.workspace.source.show_error(None)
+        self._show_page(self.workspace)
+        if self.runs.run and not self.runs.run.ok:
+            self.workspace.show_findings()
+
+    def _show_failure(self, error: LoadError) -> None:
+        where = wording.place(error.file, error.line)
+        message = f"{where}: {error.message}" if where else error.message
+        if self.pages.currentWidget() is self.launch and self.runs.request and self.runs.request.form:
+            self.launch.tell(message)
+        elif isinstance(error, EntryNeedsArguments):
+            self._remember_file()
+            self.show_launch()
+        else:
+            self.banner.tell(message + ("\nThe last good run is still open." if self.runs.run else ""))
+            if self.workspace.source.show_error(error):
+                self._remember_file()
+                self._show_page(self.workspace)
+
+    def _remember_file(self) -> None:
+        target = self.runs.request and self.runs.request.target
+        if isinstance(target, str) and Path(target).is_absolute():
+            self.settings.add_recent(target)
+
+    def _job_without_form(self) -> Job:
+        assert self.runs.request is not None
+        return replace(self.runs.request, form=None).job()
+
+    def _launch(self, form: LaunchForm) -> None:
+        self.settings.remember_launch(str(self.launch.source), form)
+        self.runs.launch(form)
+
+    def _leave_launch(self) -> None:
+        self.runs.cancel()
+        self._show_page(self.workspace if self.runs.run else self.start)
+
+    def _save_launch_file(self, form: LaunchForm) -> None:
+        self.settings.remember_launch(str(self.launch.source), form)
+        try:
+            job = with_form(self._job_without_form(), form)
+            if path := ask_to_write(self, "Save as a launch file", job.source.with_suffix(".toml"), "TOML (*.toml)"):
+                save_launch_file(job, path)
+                self.settings.add_recent(path)
+                self.toast.remark(f"Wrote {path}")
+        except (LoadError, OSError, ValueError) as error:
+            self.launch.tell(f"Could not save the launch file: {error}")
+
+    def _choices(self) -> list[Choice]:
+        kernels = [
+            Choice("Kernel", each.name, each.description, partial(self.open, each.name)) for each in self._kernels
+        ]
+        recent = [Choice("Recent", Path(file).name, file, partial(self.open, file)) for file in self.settings.recent]
+        return [*self.commands.choices(), *recent, *kernels]
