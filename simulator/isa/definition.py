@@ -163,13 +163,15 @@ def ceil_div(count: int, unit: int) -> int:
 
 
 def words_of(fields: type[Struct]) -> dict[str, int]:
-    """Each field's position in words. Operands in a list are `src0`, `src1`, and so on."""
+    """Each field's position in words. Those of a list are `src0`, `src1`, ...; an operand's are like `dst.offset`."""
     layout: Any = fields.record_dtype.fields
     positions = {}
     for name, kind in fields.field_kinds.items():
         for index in range(kind.length):
             step = kind.dtype.itemsize // kind.length
-            positions[f"{name}{index}" if kind.length > 1 else name] = (layout[name][1] + index * step) // 8
+            label, word = f"{name}{index}" if kind.length > 1 else name, (layout[name][1] + index * step) // 8
+            parts = [f"{label}.{part}" for part in Operand.field_kinds] if kind.item is Operand else [label]
+            positions |= {part: word + position for position, part in enumerate(parts)}
     return positions
 
 
@@ -213,5 +215,4 @@ class Op:
 
     @cached_property
     def operands(self) -> list[str]:
-        count = sum(kind.length for kind in self.fields.field_kinds.values() if kind.item is Operand)
-        return list(self.words)[1 : 1 + count]
+        return [name.removesuffix(".tensor") for name in self.words if name.endswith(".tensor")]

@@ -1,10 +1,16 @@
-"""The named things in a recording. There are few of each; what there are millions of lives in `tables`."""
+"""The named things in a recording. There are few of each; what there are millions of lives in the engine's tables."""
 
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from simulator.chip import Buffer, CoreKind
 from simulator.dtypes import DType
 from simulator.findings import Severity
+
+_FAR = 1 << 48
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,11 @@ class Tensor:
     where: Frame | None
     format: str
     memory: int  # for a global tensor, its allocation
+
+    def view(self, image: NDArray[np.uint8]) -> NDArray[Any]:
+        """Its elements in an image of its buffer or allocation."""
+        size_bytes = self.size_bytes - self.size_bytes % self.dtype.size
+        return image[self.address : self.address + size_bytes].view(self.dtype.numpy).reshape(self.shape)
 
 
 @dataclass(frozen=True)
@@ -102,3 +113,67 @@ class Print:
     step: int
     core: int | None = None
     where: Frame | None = None
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What makes a `Tensor` of a declaration. A later placement with the same id replaces an earlier one."""
+
+    id: int
+    declaration: int
+    address: int
+    size_bytes: int
+    copy: int = 0
+    memory: int = -1
+
+    def entry(self, buffer: Buffer) -> tuple[int, int, int, int]:
+        """As the engine's TensorEntry."""
+        return buffer, min(self.address, _FAR), min(self.size_bytes, _FAR), self.memory
+
+
+@dataclass(frozen=True)
+class Allocation:
+    """A piece of global memory, at `offset` in the recording's file of them."""
+
+    offset: int
+    size_bytes: int
+    defined: bool  # it had contents from the start
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A link in a chain of what is alive: one declaration or one variable, and then all of `parent`."""
+
+    parent: int
+    declaration: int | None = None
+    variable: int | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    """One block of a launch, on its core."""
+
+    launch: int
+    block: int
+    core: int
+
+
+@dataclass(frozen=True)
+class Expectation:
+    name: str
+    rtol: float | None
+    atol: float | None
+    max_mismatch: float
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Header:
+    language: str
+    chip: dict[str, Any]
+    seed: int

@@ -1,0 +1,49 @@
+"""The files of a recording's folder. They are mapped, so what was recorded survives a kill."""
+
+import mmap
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.engine.machine import BUFFERS, Change, Counts, Fault, Row, SiteEntry, Write
+
+CATALOG, COUNTS, MEMORY = "catalog.jsonl", "counts", "memory"
+COUNT_WORDS = len(Counts.field_kinds)
+HEADER_WORDS = COUNT_WORDS + BUFFERS  # the counts, then the extents
+GUARD_BYTES = 512  # follow each global allocation, so that a slight overrun needs no special handling
+
+# Machine's tables. Counts has a field for each of the first; the catalog says how many sites there are.
+COUNTED_TABLES: dict[str, np.dtype[Any]] = {
+    "rows": Row.record_dtype,
+    "values": np.dtype(np.int64),
+    "writes": Write.record_dtype,
+    "deltas": np.dtype(np.uint8),
+    "changes": Change.record_dtype,
+    "faults": Fault.record_dtype,
+}
+TABLES = COUNTED_TABLES | {"sites": SiteEntry.record_dtype, "pool": np.dtype(np.int64)}
+_SMALL_BYTES = 4 << 20  # a map holds a file descriptor, so files up to this size are read instead
+
+
+def expected_file(folder: Path, position: int) -> Path:
+    return folder / f"expected{position}.npy"
+
+
+def map_to_write(path: Path, size_bytes: int, offset: int = 0) -> NDArray[np.uint8]:
+    """Extends the file, with zeros, as far as needed."""
+    with path.open("a+b") as file:
+        if path.stat().st_size < offset + size_bytes:
+            file.truncate(offset + size_bytes)
+        return np.frombuffer(mmap.mmap(file.fileno(), size_bytes, offset=offset), np.uint8)
+
+
+def load(path: Path, dtype: np.dtype[Any], count: int | None = None) -> NDArray[Any]:
+    """A private copy of the first `count` items, or of all: changing it leaves the file alone."""
+    if count is None:
+        count = path.stat().st_size // dtype.itemsize if path.exists() else 0
+    if count * dtype.itemsize <= _SMALL_BYTES:
+        return np.fromfile(path, dtype, count) if count else np.zeros(0, dtype)
+    with path.open("rb") as file:
+        return np.frombuffer(mmap.mmap(file.fileno(), count * dtype.itemsize, access=mmap.ACCESS_COPY), dtype)

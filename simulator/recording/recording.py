@@ -1,0 +1,69 @@
+"""A finished run's tables."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.chip import chip_from_description, load_chip
+from simulator.engine.machine import Counts, Machine, TensorEntry, new_machine
+from simulator.recording import files
+from simulator.recording.catalog import Catalog
+from simulator.recording.records import Header
+
+
+def recorded_steps(folder: Path) -> int:
+    """How far a run in progress has come."""
+    return _counts(folder)[0].rows
+
+
+def _counts(folder: Path) -> tuple[Counts, NDArray[np.int64]]:
+    header = files.load(folder / files.COUNTS, np.dtype(np.int64))
+    if header.size < files.HEADER_WORDS:
+        header = np.zeros(files.HEADER_WORDS, np.int64)
+    return Counts.over(header), header[files.COUNT_WORDS :]
+
+
+class Recording:
+    """Whatever a Recorder had committed, however it ended. Once this is made, the folder may be deleted."""
+
+    def __init__(self, folder: Path) -> None:
+        self.catalog = catalog = Catalog.read(folder / files.CATALOG)
+        header = catalog.headers[0] if catalog.headers else Header("", load_chip("910").description, 0)
+        self.chip, self.language, self.seed = chip_from_description(header.chip), header.language, header.seed
+        self.counts, self.extents = _counts(folder)
+        lengths = {name: getattr(self.counts, name) for name in files.COUNTED_TABLES}
+        self.tables = {
+            name: files.load(folder / name, dtype, lengths.get(name)) for name, dtype in files.TABLES.items()
+        }
+        self.rows = self.tables["rows"]
+        self.tensors = catalog.tensors()
+        self.buffer_sizes = np.array(catalog.buffer_sizes(self.chip), np.int64)
+        self.expected = {
+            expectation.name: np.load(files.expected_file(folder, position))
+            for position, expectation in enumerate(catalog.expectations)
+        }
+        # Global memory as the run left it, twice: replay winds the second back and forth.
+        self.final_memory, self.working_memory = (
+            files.load(folder / files.MEMORY, np.dtype(np.uint8)) for _ in range(2)
+        )
+        entries = [placement.entry(self.tensors[placement.id].buffer) for placement in catalog.placements]
+        self._tensor_table = np.array(entries, TensorEntry.record_dtype)
+
+    @property
+    def steps(self) -> int:
+        return len(self.rows)
+
+    def new_machine(self) -> Machine:
+        """One that can decode the rows. Each thread needs its own."""
+        machine = new_machine(self.chip, self.seed)
+        machine.assign(
+            **self.tables, tensors=self._tensor_table, counts=self.counts, extents=self.extents, sizes=self.buffer_sizes
+        )
+        return machine
+
+    def image(self, memory: int, of: NDArray[Any]) -> NDArray[np.uint8]:
+        """One allocation, with its guard, out of `final_memory` or `working_memory`."""
+        allocation = self.catalog.allocations[memory]
+        return of[allocation.offset : allocation.offset + allocation.size_bytes + files.GUARD_BYTES]
