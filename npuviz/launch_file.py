@@ -41,9 +41,9 @@ def parse_argument(text: str) -> Any:
 
 
 def read_launch_file(path: Path) -> LaunchFile:
-    text, table = _read_toml(path)
+    text = read_source(path)
     keywords = {}
-    for key, value in table.items():
+    for key, value in _parse_toml(text, path).items():
         try:
             if key not in CHECKS:
                 hint = did_you_mean(key, CHECKS, otherwise=f"the keys are {', '.join(CHECKS)}")
@@ -74,12 +74,9 @@ def write_launch_file(path: str | os.PathLike[str], source: str | os.PathLike[st
         draft.write_text(text, encoding="utf-8")
 
 
-def _read_toml(path: Path) -> tuple[str, dict[str, Any]]:
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        text = read_source(path)
-        return text, tomllib.loads(text)
-    except OSError as error:
-        raise LoadError(f"cannot read the launch file: {error.strerror}", str(path)) from None
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
         raise LoadError(f"this is not valid TOML: {error}", str(path), int(place[1]) if place else None) from None

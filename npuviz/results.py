@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from npuviz.source_kinds import source_kind
 from npuviz.state import State
 from simulator.chip import Pipe
 from simulator.findings import Finding
@@ -92,7 +93,7 @@ class Run:
         return {
             "ok": self.ok,
             "name": self._title,
-            "language": trace.language,
+            "language": trace.language or source_kind(self._job.source).language,
             "chip": trace.chip.name,
             "steps": self.steps,
             "cycles": self.cycles,

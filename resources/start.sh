@@ -79,7 +79,7 @@ find_uv() {
 # uv needs no venv module, and downloads a Python where the machine's is too old.
 fetch_uv() {
     any_python=$(python_that_runs 'import sys; assert sys.version_info >= (3,)') &&
-        "$any_python" -m pip install --quiet --upgrade --target "$root/.tools" uv >&2 &&
+        "$any_python" -m pip install -qq --upgrade --target "$root/.tools" uv >&2 &&
         find_uv
 }
 
@@ -100,7 +100,7 @@ pip_install() {
     if find_uv; then
         "$uv" pip install --quiet --python "$python" "$@"
     else
-        "$python" -I -m pip install --quiet --disable-pip-version-check --no-compile "$@"
+        "$python" -I -m pip install -qq --disable-pip-version-check --no-compile "$@"
     fi
 }
 

@@ -24,7 +24,6 @@ from simulator.errors import LoadError
 from simulator.frontends.job import Job
 
 CLEAN, FAULTY, COULD_NOT_START, INTERRUPTED = 0, 1, 2, 130
-_WINDOW_COMMAND = "[TARGET]"  # what runs when no command is named
 _LARGEST_SHOT_PIXELS = 8192
 _NO_RUN: dict[str, Any] = {
     "language": None,
@@ -36,9 +35,11 @@ _NO_RUN: dict[str, Any] = {
     "pipes": {},
 }
 
+_HELP_FLAGS = ["-h", "--help"]
 app = typer.Typer(
-    add_completion=False, rich_markup_mode="markdown", context_settings={"help_option_names": ["-h", "--help"]}
+    add_completion=False, rich_markup_mode="markdown", context_settings={"help_option_names": _HELP_FLAGS}
 )
+window_app = typer.Typer(add_completion=False)  # for when no command is named
 
 _TARGET_HELP = "A bundled kernel, a Python file, a launch file, or a folder with a launch.toml."
 Target = Annotated[str, typer.Argument(metavar="TARGET", help=_TARGET_HELP, show_default=False)]
@@ -58,11 +59,13 @@ def _overview(
 ) -> None:
     """Step through Huawei Ascend NPU kernels, both ways, with no NPU.
 
-    Try `npuviz vector_add`. Exit status: 0 clean, 1 an error was found, 2 could not start.
+    With no command, `npuviz [TARGET]` opens the window: try `npuviz vector_add`.
+
+    Exit status: 0 clean, 1 an error was found, 2 could not start.
     """
 
 
-@app.command(_WINDOW_COMMAND)
+@window_app.command(context_settings={"help_option_names": _HELP_FLAGS})
 @with_run_options
 def _open(
     keywords: dict[str, Any],
@@ -198,10 +201,9 @@ def _could_not_start(error: LoadError, as_json: bool) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     commands = [command.name for command in app.registered_commands]
-    if not words or words[0] not in (*commands, "-h", "--help", "--version"):
-        words.insert(0, _WINDOW_COMMAND)
+    chosen = app if words and words[0] in (*commands, *_HELP_FLAGS, "--version") else window_app
     try:
-        return int(app(words, prog_name="npuviz", standalone_mode=False))
+        return int(chosen(words, prog_name="npuviz", standalone_mode=False))
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
     except LoadError as error:

@@ -69,8 +69,8 @@ def print_error(error: LoadError) -> None:
     console.print(Text.assemble(("error: ", "bold red"), _plain(place, "bold"), _plain(error.message)), soft_wrap=True)
     if error.file and error.line:
         try:
-            source = read_source(Path(error.file))
-        except (OSError, ValueError, LoadError):
+            source = read_source(error.file)
+        except LoadError:
             return
         for line in _quoted(source, error.line):
             console.print(line)

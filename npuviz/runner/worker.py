@@ -16,12 +16,14 @@ from npuviz.runner.expectations import record_expectations
 from npuviz.runner.mailbox import Mailbox, Phase, Request, receive_request
 from npuviz.runner.user_code import error_at, where_raised
 from npuviz.source_kinds import SOURCE_KINDS, source_kind
+from simulator import frontends, trace
 from simulator.errors import LoadError
-from simulator.frontends import NATIVE_MODULES
 from simulator.frontends.job import Job
 from simulator.native import library
 from simulator.recording.recorder import Recorder, RunStopped
 
+# Those of the parent too, so that all compiling is done in one wait, which can be cancelled.
+_NATIVE_MODULES = tuple(dict.fromkeys((*frontends.NATIVE_MODULES, *trace.NATIVE_MODULES)))
 # Loaded on demand elsewhere, by when a file in the user's folder could stand in for them.
 _LATE_IMPORTS = ("ml_dtypes", "numpy.random", "platformdirs")
 
@@ -73,9 +75,9 @@ def _serve(request: Request) -> None:
 
 
 def _build_engine(mailbox: Mailbox) -> None:
-    if not library.is_built(NATIVE_MODULES):
+    if not library.is_built(_NATIVE_MODULES):
         mailbox.announce(Phase.COMPILING)
-        library.build(NATIVE_MODULES)
+        library.build(_NATIVE_MODULES)
 
 
 def _enter(job: Job) -> None:
