@@ -1,5 +1,6 @@
 """Compiles the exports of modules into object files: `python -m simulator.native.compiler MODULE=FILE ...`."""
 
+import dis
 import importlib
 import inspect
 import sys
@@ -24,7 +25,8 @@ from simulator.native.structs import Struct, kind_of
 def _dispatcher(function: Callable[..., Any]) -> Any:
     """The numba twin of a marked function, in whose scope every name means its compiled counterpart."""
     scope = function.__globals__
-    names = {name: _counterpart(scope[name]) for name in function.__code__.co_names if name in scope}
+    used = [step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"]
+    names = {name: _counterpart(scope[name]) for name in used if name in scope}
     cells = tuple(CellType(_counterpart(cell.cell_contents)) for cell in function.__closure__ or ())
     twin = FunctionType(function.__code__, {"__name__": function.__module__} | names, closure=cells)
     dispatcher = numba.njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(twin)

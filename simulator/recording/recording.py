@@ -1,7 +1,8 @@
 """A finished run's tables."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from simulator.chip import chip_from_description, load_chip
 from simulator.engine.machine import Counts, Machine, TensorEntry, new_machine
 from simulator.recording import files
 from simulator.recording.catalog import Catalog
-from simulator.recording.records import Header
+from simulator.recording.records import Header, Tensor
 
 
 def recorded_steps(folder: Path) -> int:
@@ -23,6 +24,12 @@ def _counts(folder: Path) -> tuple[Counts, NDArray[np.int64]]:
     if header.size < files.HEADER_WORDS:
         header = np.zeros(files.HEADER_WORDS, np.int64)
     return Counts.over(header), header[files.COUNT_WORDS :]
+
+
+def group_steps(keys: NDArray[np.int16], count: int) -> list[NDArray[np.int32]]:
+    """For each key from 0 to `count`, the steps that have it, in order."""
+    order = np.argsort(keys, kind="stable").astype(np.int32)
+    return np.split(order, np.cumsum(np.bincount(keys, minlength=count)))[:count]
 
 
 class Recording:
@@ -54,6 +61,22 @@ class Recording:
     @property
     def steps(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def core_steps(self) -> list[NDArray[np.int32]]:
+        return group_steps(self.rows["core"], len(self.catalog.cores))
+
+    @cached_property
+    def first_steps(self) -> NDArray[np.int32]:
+        """For each site, the first step that it issued, or -1."""
+        first = np.full(len(self.catalog.sites), self.steps, np.int32)
+        np.minimum.at(first, self.rows["site"], np.arange(self.steps, dtype=np.int32))
+        return np.where(first < self.steps, first, np.int32(-1))
+
+    def arguments(self, role: Literal["inputs", "outputs"]) -> dict[str, Tensor]:
+        """By name, in declaration order; of several launches, that of the last one that has the name."""
+        tensors = (self.tensors[tensor] for launch in self.catalog.launches for tensor in getattr(launch, role))
+        return {tensor.name: tensor for tensor in tensors}
 
     def new_machine(self) -> Machine:
         """One that can decode the rows. Each thread needs its own."""

@@ -1,0 +1,1 @@
+"""Memory and variables at any step, rebuilt from a recording."""

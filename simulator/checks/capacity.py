@@ -1,0 +1,61 @@
+"""Tensors that do not fit their buffer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simulator.chip import Buffer
+from simulator.findings import Finding
+from simulator.isa.wording import byte_size
+from simulator.recording.instruction import Decoder
+from simulator.recording.recording import Recording
+from simulator.recording.records import Tensor
+
+_MAX_LISTED = 8
+
+
+def capacity_findings(recording: Recording, decoder: Decoder) -> Iterator[Finding]:
+    """For each buffer, the first declaration that crosses its end, with all that is live beside it."""
+    for buffer in Buffer:
+        capacity = recording.chip.capacity.get(buffer, 0)
+        placed = [tensor for tensor in recording.tensors if tensor.buffer is buffer is not Buffer.GM]
+        first = next((tensor for tensor in placed if tensor.address + tensor.size_bytes > capacity), None)
+        if first is None:
+            continue
+        step, scope = _first_alive(recording, decoder, first.declaration)
+        alive = {link.declaration for link in recording.catalog.chain(scope)} | {first.declaration}
+        live = list({(t.declaration, t.copy): t for t in placed if t.declaration in alive}.values())
+        needed = max(tensor.address + tensor.size_bytes for tensor in (first, *live))
+        has = f"has {byte_size(capacity)}" if capacity else "has none"
+        message = (
+            f"{first.name} does not fit in {buffer.name}: the live tensors need {byte_size(needed)}, "
+            f"{byte_size(needed - capacity)} too much, as Ascend {recording.chip.name} {has}. Live: {_listing(live)}. "
+            "Use smaller tiles, or end a tensor's scope sooner."
+        )
+        core = None if step is None else int(recording.rows["core"][step])
+        file, line = (first.where.file, first.where.line) if first.where else (None, None)
+        yield Finding("buffer-overflow", "error", message, file, line, core, step)
+
+
+def _first_alive(recording: Recording, decoder: Decoder, declaration: int) -> tuple[int | None, int]:
+    """The first step at which a declaration is in scope, if any, and a scope that holds it."""
+    holds: list[bool] = []
+    for link in recording.catalog.scopes:
+        holds.append(link.declaration == declaration or (link.parent >= 0 and holds[link.parent]))
+    for step in np.sort(recording.first_steps[recording.first_steps >= 0]).tolist():
+        scope = decoder(step).scope
+        if scope >= 0 and holds[scope]:
+            return step, scope
+    return None, holds.index(True) if True in holds else -1
+
+
+def _listing(live: list[Tensor]) -> str:
+    copies: dict[int, list[Tensor]] = {}
+    for tensor in live:
+        copies.setdefault(tensor.declaration, []).append(tensor)
+    groups = sorted(copies.values(), key=lambda group: -len(group) * group[0].size_bytes)
+    parts = [
+        f"{group[0].name} {f'{len(group)} × ' if len(group) > 1 else ''}{byte_size(group[0].size_bytes)}"
+        for group in groups[:_MAX_LISTED]
+    ]
+    return ", ".join(parts) + (f" and {len(groups) - _MAX_LISTED} more" if len(groups) > _MAX_LISTED else "")

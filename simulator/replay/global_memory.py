@@ -1,0 +1,81 @@
+"""Global memory with any choice of its writes."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.engine.machine import Machine, Memory
+from simulator.native.structs import raw_address
+from simulator.recording.recording import Recording
+from simulator.replay.loops import MIXED, SHARED, choose_writes, classify_writes, paint_writes, rebuild_shared, wind
+
+
+class GlobalMemory:
+    """One allocation. Moving between two states costs the bytes that were written between them."""
+
+    def __init__(self, recording: Recording, machine: Machine, memory: int, writes: NDArray[Any]) -> None:
+        self._machine, self._writes = machine, writes
+        self._defined = recording.catalog.allocations[memory].defined
+        self._image = recording.image(memory, recording.working_memory)
+        self.final = recording.image(memory, recording.final_memory)
+        self._entry = Memory.over(machine.pointees["memories"][memory:])
+        self._entry.assign(pointer=raw_address(self._image), size=self._image.size, writes=writes)
+        self._entry.assign(write_count=len(writes), applied=np.ones(len(writes), np.bool_), cursor=len(writes))
+        self._fresh, self._marked = np.zeros(len(writes), np.bool_), np.zeros(len(writes), np.bool_)
+        self._rebuilt: tuple[NDArray[np.bool_], NDArray[np.uint8]] | None = None
+
+    def writes_before(self, limits: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Which writes come before each core's step in `limits`. The last limit is the host's."""
+        return self._writes["order"] <= 2 * limits[self._writes["core"]]
+
+    def image(self, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
+        """Valid until replay next moves."""
+        if wanted.all():
+            return self.final
+        is_prefix = not wanted[np.argmin(wanted) :].any()
+        if is_prefix or not self._overlaps & SHARED:
+            choose_writes(self._machine, self._entry, wanted)
+            return self._image
+        if self._rebuilt is None or not np.array_equal(self._rebuilt[0], wanted):
+            self._rebuilt = wanted, np.empty_like(self._image)
+            rebuild_shared(self._machine, self._entry, *self._rebuilt)
+        return self._rebuilt[1]
+
+    def copy_before(self, step: int) -> NDArray[np.uint8]:
+        """An image that stays valid."""
+        if not len(self._writes) or self._writes["order"][-1] <= 2 * step:
+            return self.final
+        wind(self._machine, self._entry, step)
+        return self._image.copy()
+
+    def written(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        marks = self._marks
+        if self._defined or np.array_equal(wanted, self._marked):
+            return marks
+        lost, gained = self._marked & ~wanted, wanted & ~self._marked
+        if lost.any() and self._overlaps & (SHARED | MIXED):
+            marks[:], gained = False, wanted
+        elif lost.any():
+            paint_writes(self._entry, lost & self._fresh, marks, 0)
+        paint_writes(self._entry, gained, marks, 1)
+        self._marked = wanted
+        return marks
+
+    @cached_property
+    def _marks(self) -> NDArray[np.bool_]:
+        return (np.ones if self._defined else np.zeros)(self._image.size, np.bool_)
+
+    @cached_property
+    def _overlaps(self) -> int:
+        return classify_writes(self._entry, np.zeros(self._image.size, np.int16), self._fresh)
+
+
+def global_memories(recording: Recording, machine: Machine) -> list[GlobalMemory]:
+    count = len(recording.catalog.allocations)
+    machine.assign(memories=Memory.new_table(count))
+    writes = recording.tables["writes"]
+    writes = writes[np.argsort(writes["memory"], kind="stable")]
+    edges = np.searchsorted(writes["memory"], np.arange(count + 1))
+    return [GlobalMemory(recording, machine, index, writes[edges[index] : edges[index + 1]]) for index in range(count)]

@@ -1,0 +1,80 @@
+"""Which fractal layout a tensor has, from its declaration and from the instructions that use it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from simulator.chip import Buffer
+from simulator.isa.definition import BLOCK
+from simulator.isa.table import OPS
+from simulator.layouts import FRACTAL_ROWS, Layout, layout_of_shape
+from simulator.recording.instruction import Decoder
+from simulator.recording.recording import Recording
+from simulator.recording.records import Tensor
+
+_BUFFER_LAYOUTS = {Buffer.L0A: "zZ", Buffer.L0B: "nZ", Buffer.L0C: "NZ"}
+_MAX_SITES = 2000  # of a heavily unrolled kernel, the first sites say enough
+
+
+class LayoutInference:
+    def __init__(self, recording: Recording, decoder: Decoder) -> None:
+        self._recording, self._decoder = recording, decoder
+
+    def __call__(self, tensor: Tensor) -> Layout:
+        if 0 in tensor.shape:
+            return Layout("ND", tensor.shape)
+        return (
+            layout_of_shape(tensor.format, tensor.shape)
+            or self._as_used(tensor)
+            or self._by_shape(tensor)
+            or Layout("ND", tensor.shape)
+        )
+
+    def _as_used(self, tensor: Tensor) -> Layout | None:
+        used, elements = self._uses[0].get(tensor.declaration), tensor.size_bytes // tensor.dtype.size
+        if used is None or not 0 < used.size <= elements:
+            return None
+        pieces = elements // used.size
+        if used.name == "NC1HWC0":
+            return Layout(used.name, (1, pieces * used.c0, *used.shape[2:]), used.c0)
+        if pieces == 1:
+            return used
+        rows, columns = used.shape
+        shape = (rows, pieces * columns) if used.name == "NZ" else (pieces * rows, columns)
+        return self._by_shape(tensor) or Layout(used.name, shape, used.c0)
+
+    def _by_shape(self, tensor: Tensor) -> Layout | None:
+        shape = tensor.shape
+        if len(shape) < 3 or shape[-1] not in (FRACTAL_ROWS, BLOCK // tensor.dtype.size):
+            return None
+        if tensor.buffer in _BUFFER_LAYOUTS:
+            return layout_of_shape(_BUFFER_LAYOUTS[tensor.buffer], shape)
+        if (len(shape) > 3 and shape[-2] == FRACTAL_ROWS) or tensor.declaration in self._uses[1]:
+            return layout_of_shape("NZ", shape)
+        return None
+
+    @cached_property
+    def _uses(self) -> tuple[dict[int, Layout], set[int]]:
+        """By declaration: the largest layout that an instruction reads it in; and those that meet the cube's buffers."""
+        layouts: dict[int, Layout] = {}
+        near_cube = set()
+        sites = self._recording.catalog.sites
+        first_steps = self._recording.first_steps
+        telling = [
+            site
+            for site in np.flatnonzero(first_steps >= 0)
+            if OPS[sites[site].op].layouts or OPS[sites[site].op].pipe is None
+        ]
+        for site in telling[:_MAX_SITES]:
+            operands = self._decoder(int(first_steps[site])).operands.values()
+            for access in operands:
+                known = layouts.get(access.tensor.declaration)
+                if (
+                    access.layout
+                    and access.dtype == access.tensor.dtype
+                    and access.layout.size > (known.size if known else 0)
+                ):
+                    layouts[access.tensor.declaration] = access.layout
+            if any(access.tensor.buffer in _BUFFER_LAYOUTS for access in operands):
+                near_cube |= {access.tensor.declaration for access in operands}
+        return layouts, near_cube

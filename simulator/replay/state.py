@@ -1,0 +1,84 @@
+"""The chip at one moment: a prefix of each core's instructions."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.chip import Buffer
+from simulator.engine.machine import BUFFERS
+from simulator.recording.recording import Recording
+from simulator.recording.records import Tensor
+from simulator.replay.global_memory import global_memories
+from simulator.replay.local_memory import LocalMemory
+
+Contents = tuple[NDArray[np.uint8], NDArray[np.bool_]]  # bytes, and whether each has been written
+
+
+class Replay:
+    """The memories that all states of a run share, and wind to their own moment when read."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording, self.machine = recording, recording.new_machine()
+        self.machine.local = np.zeros(len(recording.catalog.cores) * BUFFERS, np.int64)
+        self.memories = global_memories(recording, self.machine)
+        self._cores: dict[int, LocalMemory] = {}
+
+    def local(self, core: int) -> LocalMemory:
+        if core not in self._cores:
+            self._cores[core] = LocalMemory(self.recording, self.machine, core, self.recording.core_steps[core])
+        return self._cores[core]
+
+
+class State:
+    """Each core has run its steps before its entry in `limits`; the last entry is the host's."""
+
+    def __init__(self, replay: Replay, limits: NDArray[np.int64]) -> None:
+        self._replay, self._limits = replay, limits
+        self._steps = replay.recording.core_steps
+
+    def next_step(self, core: int) -> int | None:
+        position = self._position(core)
+        return int(self._steps[core][position]) if position < len(self._steps[core]) else None
+
+    def read(self, tensor: Tensor, core: int) -> NDArray[Any]:
+        """A copy, in the tensor's type and physical shape."""
+        image = self._global_image(tensor) if tensor.buffer is Buffer.GM else self.buffer_bytes(tensor.buffer, core)[0]
+        return tensor.view(_reaching(image, tensor)).copy()
+
+    def bytes(self, tensor: Tensor, core: int) -> Contents:
+        """Read-only views, valid until the next read from any state of this run."""
+        if tensor.buffer is Buffer.GM:
+            memory = self._replay.memories[tensor.memory]
+            whole = self._global_image(tensor), memory.written(memory.writes_before(self._limits))
+        else:
+            whole = self.buffer_bytes(tensor.buffer, core)
+        span = slice(tensor.address, tensor.address + tensor.size_bytes)
+        return _read_only(_reaching(whole[0], tensor)[span]), _read_only(_reaching(whole[1], tensor)[span])
+
+    def buffer_bytes(self, buffer: Buffer, core: int) -> Contents:
+        data, written = self._replay.local(core).after(self._position(core), buffer)
+        return _read_only(data), _read_only(written)
+
+    def _position(self, core: int) -> int:
+        return int(self._steps[core].searchsorted(np.int32(self._limits[core])))
+
+    def _global_image(self, tensor: Tensor) -> NDArray[np.uint8]:
+        memory = self._replay.memories[tensor.memory]
+        return memory.image(memory.writes_before(self._limits))
+
+
+def _reaching(image: NDArray[Any], tensor: Tensor) -> NDArray[Any]:
+    """Padded, if the tensor lies beyond even the grown buffer. The zeros cost nothing until they are read."""
+    end = tensor.address + tensor.size_bytes
+    if end <= image.size:
+        return image
+    padded = np.zeros(end, image.dtype)
+    padded[: image.size] = image
+    return padded
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
