@@ -16,6 +16,7 @@ from simulator.isa.definition import (
     touch_grid,
     touch_runs,
 )
+from simulator.isa.elementwise import larger, smaller
 from simulator.isa.numbers import ONE, load_bits, load_float, rounded, size_of, store_bits, store_float
 from simulator.native.marks import export, native
 from simulator.native.primitives import float_from_bits
@@ -76,8 +77,8 @@ def _move_field(proposals: Proposals, bench: Bench) -> None:
 def _side(first: int, second: int, proposals: Proposals, bench: Bench) -> float:
     """What two boxes share along the axis whose low coordinates are at these addresses, rounded at each step."""
     dtype, high = proposals.dst.dtype, 2 * size_of(proposals.dst.dtype)
-    start = max(load_float(first, dtype), load_float(second, dtype))
-    end = min(load_float(first + high, dtype), load_float(second + high, dtype))
+    start = larger(load_float(first, dtype), load_float(second, dtype))
+    end = smaller(load_float(first + high, dtype), load_float(second + high, dtype))
     length = rounded(
         rounded(end - start, dtype, bench.saturates) + float_from_bits(proposals.edge), dtype, bench.saturates
     )

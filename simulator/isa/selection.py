@@ -39,7 +39,14 @@ class Relation(IntEnum):
     NE = 13
 
 
-_SYMBOLS = {Relation.LT: "<", Relation.EQ: "=", Relation.LE: "≤", Relation.GT: ">", Relation.GE: "≥", Relation.NE: "≠"}
+_SYMBOLS: dict[int, str] = {
+    Relation.LT: "<",
+    Relation.EQ: "=",
+    Relation.LE: "≤",
+    Relation.GT: ">",
+    Relation.GE: "≥",
+    Relation.NE: "≠",
+}
 
 
 class Selection(Vector):
@@ -150,7 +157,7 @@ def _other(vector: Vector) -> str:
 
 
 def _condition(vector: Vector) -> str:
-    return f"{{src0}} {_SYMBOLS.get(Relation(vector.mode))} {_other(vector)}"
+    return f"{{src0}} {_SYMBOLS.get(vector.mode, '?')} {_other(vector)}"
 
 
 _BITS_HOME = (Buffer.UB, Buffer.REG)
@@ -166,7 +173,7 @@ OPS = [
             f"Sets a bit of {{dst}} for each lane where {_condition(vector)}, over {describe_extent(vector)}."
         ),
         cost=_cost,
-        limits=stride_limits(blk=65535, rep=4095),
+        limits=stride_limits(blk=65535, rep=4095) | {"mode": (Relation.LT, Relation.NE)},
         defaults=DENSE | {"mask_mode": Mask.ALL, "mode": Relation.EQ},
         homes={"dst": _BITS_HOME},
     ),

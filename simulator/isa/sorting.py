@@ -5,7 +5,20 @@ A proposal is 8 elements with the score fifth. A scored index is 8 bytes: the sc
 
 from typing import Annotated
 
-from simulator.isa.definition import ABSENT, READ, WRITE, Bench, Fields, Op, Operand, elements, touch, touch_runs
+from simulator.isa.definition import (
+    ABSENT,
+    READ,
+    WRITE,
+    Bench,
+    Fields,
+    Op,
+    Operand,
+    elements,
+    legal,
+    touch,
+    touch_runs,
+    words_of,
+)
 from simulator.isa.numbers import load_bits, load_float, size_of, store_bits
 from simulator.native.marks import export, native
 from simulator.native.primitives import copy_bytes
@@ -28,7 +41,8 @@ class Sort(Fields):
 class Merge(Fields):
     """Merges the sorted lists that are present; on a tie the lower list goes first.
 
-    With `stops`, it ends as soon as one list runs out. Each repeat moves every operand on by the sum of the lengths.
+    With `stops`, it ends as soon as one list runs out, and cannot repeat. Each repeat moves every operand on by the sum
+    of the lengths.
     """
 
     dst: Operand
@@ -37,6 +51,9 @@ class Merge(Fields):
     stops: bool
     repeat: int
     taken: Annotated[Table[Word], 4]  # the results: the records taken from each list, in the last repeat
+
+
+_REPEAT_WORD = words_of(Merge)["repeat"]
 
 
 @native
@@ -110,6 +127,8 @@ def _total(merge: Merge) -> int:
 def _merge_regions(merge: Merge, bench: Bench) -> None:
     (record, _), written = _record(merge.dst.dtype, bench), 0
     step = _total(merge) * record
+    if merge.stops:
+        merge.repeat = legal(bench, _REPEAT_WORD, merge.repeat, 0, 1)
     for index in range(4):
         written += merge.taken[index].value if merge.stops else _length(merge, index)
         touch_runs(bench, merge.src[index], READ, _length(merge, index) * record, merge.repeat, step)
