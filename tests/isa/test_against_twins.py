@@ -1,0 +1,108 @@
+"""The engine agrees with the twins, bit for bit, and touches just what it declares."""
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from simulator.chip import Buffer
+from simulator.dtypes import DType
+from simulator.isa.definition import READ, WRITE
+from simulator.isa.lanes import Mask
+from simulator.isa.table import OPS
+from tests.isa.cases import FLOAT, HALF, SLOT_BYTES, Case
+from tests.isa.rig import Rig, declared_bytes, draw_case, run_twin
+from tests.isa.twins import TWINS
+from tests.isa.twins.elementwise import UNARY
+
+EXAMPLES = 40
+MORE_EXAMPLES = {"conv": 300, "copy_l0c": 80, "fixpipe": 120, "mmad": 80, "compare": 80, "copy": 80, "load3d": 80}
+
+
+@pytest.fixture(scope="module")
+def rigs(tmp_path_factory):
+    """By whether the chip saturates."""
+    with Rig(tmp_path_factory.mktemp("ieee"), False) as ieee, Rig(tmp_path_factory.mktemp("sat"), True) as saturating:
+        yield {False: ieee, True: saturating}
+
+
+def assert_same_bytes(actual, expected, what):
+    if not np.array_equal(actual, expected):
+        where = np.flatnonzero(actual != expected)
+        near = slice(where[0] & ~7, (where[0] & ~7) + 8)
+        pytest.fail(f"{what}: {len(where)} bytes differ from {where[0]} on: {actual[near]}, not {expected[near]}")
+
+
+def spanned(case, memory):
+    """What may be declared of an operand that is used here and there: from its first byte used to its last."""
+    spot, span = case.operands[TWINS[case.op].spans], np.zeros_like(memory.read)
+    slot = slice(spot.address, spot.address // SLOT_BYTES * SLOT_BYTES + SLOT_BYTES)
+    used = spot.address + np.flatnonzero((memory.read | memory.written)[slot])
+    if len(used):
+        span[used[0] : used[-1] + 1] = True
+    return span
+
+
+def check(rigs, case):
+    rig, images, spans = rigs[case.saturates], case.images(), TWINS[case.op].spans
+    for buffer, image in images.items():
+        rig.memory(buffer)[:] = image
+    rig.issue(case)
+    instruction, expected = rig.instruction(), run_twin(case, images)
+
+    assert rig.faults() == []
+    assert {name: instruction.fields[name] for name in expected.results} == expected.results
+    for buffer, memory in expected.memories.items():
+        memory.adopt_nans(rig.memory(buffer))
+        assert_same_bytes(rig.memory(buffer), memory.data, buffer.name)
+        read, written = memory.read, memory.written
+        if spans and case.operands[spans].buffer is buffer:
+            span = spanned(case, memory)
+            read, written = read | span, written | span if spans == "dst" else written
+        assert_same_bytes(declared_bytes(instruction, buffer, READ), read, f"reads of {buffer.name}")
+        assert_same_bytes(declared_bytes(instruction, buffer, WRITE), written, f"writes of {buffer.name}")
+    assert "{" not in instruction.text + instruction.explanation
+    assert instruction.explanation.endswith(".")
+
+
+def test_every_instruction_has_a_twin():
+    assert set(TWINS) == set(OPS)
+
+
+@pytest.mark.parametrize("op", TWINS)
+def test_legal_uses(rigs, op):
+    @settings(
+        max_examples=MORE_EXAMPLES.get(op, EXAMPLES),
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(st.composite(lambda draw: draw_case(op, lambda low, high: draw(st.integers(low, high))))())
+    def agrees(case):
+        check(rigs, case)
+
+    agrees()
+
+
+@pytest.mark.parametrize("saturates", [False, True])
+@pytest.mark.parametrize("op", [name for name, (_, dtypes) in UNARY.items() if HALF in dtypes])
+def test_every_float16_value(rigs, op, saturates):
+    for values in np.split(np.arange(1 << 16).astype(np.uint16), 2):
+        case = Case(op, saturates, {"mask_mode": Mask.COUNTER, "mask": len(values)})
+        case.operand("dst", HALF)
+        case.operand("src0", HALF, values=values)
+        check(rigs, case)
+
+
+@pytest.mark.parametrize(
+    ("result", "operands", "m", "k", "n"),
+    [(FLOAT, HALF, 16, 4095, 16), (DType.int32, DType.int8, 32, 4095, 16), (FLOAT, HALF, 200, 64, 200)],
+)
+def test_long_matrix_products(rigs, result, operands, m, k, n):
+    """All positive, so that integer sums pass 2²⁴, where float32 would lose bits."""
+    rng, case = np.random.default_rng(0), Case("mmad", fields={"m": m, "k": k, "n": n})
+    case.operand("dst", result, Buffer.L0C)
+    for name, buffer in (("a", Buffer.L0A), ("b", Buffer.L0B)):
+        case.operand(name, operands, buffer, rng.uniform(60, 127, 1 << 17).astype(operands.numpy))
+    check(rigs, case)
