@@ -11,7 +11,7 @@ from npuviz.debugger.breakpoints import Breakpoints
 
 if TYPE_CHECKING:
     from simulator.findings import Finding
-    from simulator.isa.instruction import Instruction
+    from simulator.recording.instruction import Instruction
     from simulator.recording.records import Frame, Tensor
     from simulator.replay.state import State
     from simulator.trace import Trace

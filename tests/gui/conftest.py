@@ -4,10 +4,34 @@ import pytest
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
+import npuviz
+from npuviz.debugger import settings
 from npuviz.gui.theme import apply_theme
+from tests.debugger import samples
 
 
 @pytest.fixture(autouse=True)
 def dark_theme_and_own_settings(qapp, tmp_path, monkeypatch):
-    monkeypatch.setenv("NPUVIZ_CONFIG", str(tmp_path / "config"))
+    monkeypatch.setattr(settings, "user_config_path", lambda *_, **__: tmp_path / "config")
     apply_theme(qapp, "dark")
+
+
+@pytest.fixture(scope="session")
+def nested_run(tmp_path_factory):
+    return npuviz.run(samples.write(tmp_path_factory.mktemp("nested"), samples.NESTED))
+
+
+@pytest.fixture
+def user(qtbot):
+    """At the Start page."""
+    from tests.gui.driver import Driver
+
+    return Driver(qtbot)
+
+
+@pytest.fixture
+def debugging(user, nested_run):
+    """At the first instruction of `samples.NESTED`."""
+    user.window.runs.adopt(nested_run)
+    user.press("Home")
+    return user

@@ -20,22 +20,25 @@ _SPECIAL_FLOATS = [0, 0.5, 1, 1.5, 2.5, 127.5, 255.5, 2049, 32767.5, 60000, 6550
 _SPECIAL_FLOATS += [2**-14, 2**-24, 2**-25, 2**-126, 2**-149, 1 + 2**-11, 1 + 2**-8, 3.4028234e38, np.inf, np.nan]
 
 
+def special_values(dtype):
+    """Ties, and the ends of every type's range, with both signs."""
+    if not dtype.is_float:
+        powers = 1 << np.array([0, 1, 7, 8, 11, 15, 16, 24, 31, 53, 63])
+        return np.unique(np.add.outer([powers, -powers], [-1, 0, 1]).astype(dtype.numpy))
+    with np.errstate(over="ignore"):
+        return np.outer(_SPECIAL_FLOATS, [1, -1]).ravel().astype(dtype.numpy)
+
+
 @cache
 def _pool(dtype, flavour):
     """Two slots of values, from which each case takes a window."""
     rng, count = np.random.default_rng([dtype, FLAVOURS.index(flavour)]), 2 * SLOT_BYTES // dtype.size
     if flavour == "bits":
         return rng.integers(0, 256, 2 * SLOT_BYTES, np.uint8).view(dtype.numpy)
-    if flavour == "ties":
-        values = rng.integers(-6, 7, count) / (2 if dtype.is_float else 1)
-    elif flavour == "ordinary":
-        values = rng.normal(0, 3 if dtype.is_float else 40, count)
-    elif dtype.is_float:
-        values = rng.choice(_SPECIAL_FLOATS, count) * rng.choice([-1, 1], count)
-    else:  # around each power of two, which includes the type's ends
-        values = (1 << rng.integers(0, 8 * dtype.size, count)) * rng.choice([-1, 1], count) + rng.integers(-1, 2, count)
-    with np.errstate(over="ignore"):
-        return (values if dtype.is_float else values.astype(np.int64)).astype(dtype.numpy)
+    if flavour == "special":
+        return rng.choice(special_values(dtype), count)
+    values = rng.integers(-6, 7, count) / 2 if flavour == "ties" else rng.normal(0, 3, count)
+    return (values if dtype.is_float else (12 * values).astype(np.int64)).astype(dtype.numpy)
 
 
 @cache

@@ -1,22 +1,25 @@
 """The engine agrees with the twins, bit for bit, and touches just what it declares."""
 
+from itertools import product
+
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import Phase, given, note, settings
 from hypothesis import strategies as st
 
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.isa.definition import READ, WRITE
 from simulator.isa.lanes import Mask
+from simulator.isa.numbers import Rounding
 from simulator.isa.table import OPS
-from tests.isa.cases import FLOAT, HALF, SLOT_BYTES, Case
+from tests.isa.cases import FLOAT, FLOATS, HALF, INTS, SLOT_BYTES, Case, special_values
 from tests.isa.rig import Rig, declared_bytes, draw_case, run_twin
 from tests.isa.twins import TWINS
-from tests.isa.twins.elementwise import UNARY
+from tests.isa.twins.elementwise import BINARY, UNARY, WITH_SCALAR
 
-EXAMPLES = 40
-MORE_EXAMPLES = {"conv": 300, "copy_l0c": 80, "fixpipe": 120, "mmad": 80, "compare": 80, "copy": 80, "load3d": 80}
+EXAMPLES = 30
+MORE_EXAMPLES = {"conv": 120, "copy_l0c": 80, "fixpipe": 120, "mmad": 80, "compare": 80, "copy": 80, "load3d": 80}
 
 
 @pytest.fixture(scope="module")
@@ -71,28 +74,46 @@ def test_every_instruction_has_a_twin():
 
 @pytest.mark.parametrize("op", TWINS)
 def test_legal_uses(rigs, op):
-    @settings(
-        max_examples=MORE_EXAMPLES.get(op, EXAMPLES),
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    @given(st.composite(lambda draw: draw_case(op, lambda low, high: draw(st.integers(low, high))))())
-    def agrees(case):
+    # Even draws reach far more combinations in a few dozen examples than Hypothesis's own, which stay near each other.
+    @settings(max_examples=MORE_EXAMPLES.get(op, EXAMPLES), derandomize=True, phases=[Phase.generate], deadline=None)
+    @given(st.randoms(use_true_random=True))
+    def agrees(random):
+        case = draw_case(op, random.randint)
+        note(repr(case))
         check(rigs, case)
 
     agrees()
 
 
-@pytest.mark.parametrize("saturates", [False, True])
-@pytest.mark.parametrize("op", [name for name, (_, dtypes) in UNARY.items() if HALF in dtypes])
-def test_every_float16_value(rigs, op, saturates):
-    for values in np.split(np.arange(1 << 16).astype(np.uint16), 2):
-        case = Case(op, saturates, {"mask_mode": Mask.COUNTER, "mask": len(values)})
-        case.operand("dst", HALF)
-        case.operand("src0", HALF, values=values)
+def check_values(rigs, op, target, sources, **fields):
+    """One instruction over whole arrays, on both kinds of chip where that can matter."""
+    for saturates in {False, target is HALF}:
+        case = Case(op, saturates, {"mask_mode": Mask.COUNTER, "mask": sources[0].size} | fields)
+        case.operand("dst", target, values=np.resize(special_values(target)[1:], sources[0].size))
+        for number, values in enumerate(sources):
+            case.operand(f"src{number}", DType[values.dtype.name], values=values)
         check(rigs, case)
+
+
+@pytest.mark.parametrize("op", [name for name, (_, dtypes) in UNARY.items() if HALF in dtypes])
+def test_every_float16_value(rigs, op):
+    for values in np.split(np.arange(1 << 16).astype(np.uint16).view(np.float16), 2):
+        check_values(rigs, op, HALF, [values])
+
+
+@pytest.mark.parametrize("op", UNARY | BINARY | WITH_SCALAR)
+def test_special_values_of_every_type(rigs, op):
+    for dtype in (UNARY | BINARY | WITH_SCALAR)[op][1]:
+        values = special_values(dtype)
+        sources = np.meshgrid(values, values) if op in BINARY else [values]
+        check_values(rigs, op, dtype, sources, scalar=dtype.to_bits(3))
+
+
+@pytest.mark.parametrize("rounding", Rounding)
+def test_special_values_between_every_pair_of_types(rigs, rounding):
+    for source, target in product(FLOATS + INTS, repeat=2):
+        if source.is_float or target.is_float or rounding is Rounding.NEAREST_EVEN:
+            check_values(rigs, "conv", target, [special_values(source)], mode=rounding)
 
 
 @pytest.mark.parametrize(

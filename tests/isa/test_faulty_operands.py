@@ -19,6 +19,7 @@ from simulator.trace import Trace
 from tests.isa.cases import BUFFER_BYTES, FLOAT, HALF, Case
 from tests.isa.rig import BUFFERS, Rig, random_case
 
+WILD_ROUNDS = 15
 WITH_OPERANDS = [name for name, op in OPS.items() if op.operands]
 
 
@@ -124,8 +125,8 @@ def test_a_fault_becomes_a_finding_at_its_line(tmp_path, case, kind):
 
 
 def test_wild_operands_never_crash_or_write_undeclared_bytes(tmp_path):
-    command = [sys.executable, "-m", "tests.isa.wild", str(tmp_path), "25", "0"]
+    command = [sys.executable, "-m", "tests.isa.wild", str(tmp_path), str(WILD_ROUNDS), "0"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=600)
     cases = done.stdout.splitlines()
     assert done.returncode == 0, f"{cases[-1:]}\n{done.stderr}"
-    assert len(cases) == 25 * len(OPS)
+    assert len(cases) == WILD_ROUNDS * len(OPS)

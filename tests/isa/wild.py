@@ -37,9 +37,10 @@ def spoil(case, rng):
         case.operands[name] = replace(spot, **({"buffer": pick(BUFFERS)} if rng.random() < 0.1 else change))
 
 
-def survive(rig, case):
+def survive(rig, case, before):
     """Whatever happens, only declared bytes change, and a stop has a fault to explain it."""
-    before = {buffer: rig.memory(buffer).copy() for buffer in BUFFERS}
+    for buffer in BUFFERS:
+        before[buffer][:] = rig.memory(buffer)
     try:
         rig.issue(case)
     except RunStopped:
@@ -54,6 +55,7 @@ def survive(rig, case):
 
 def main(folder, count, seed):
     rng = np.random.default_rng(seed)
+    spare = {buffer: np.empty(BUFFER_BYTES[buffer], np.uint8) for buffer in BUFFERS}
     with Rig(folder) as rig:
         for op in list(OPS) * count:
             case = random_case(op, rng)
@@ -61,7 +63,7 @@ def main(folder, count, seed):
                 rig.memory(buffer)[:] = image
             spoil(case, rng)
             print(case, flush=True)
-            survive(rig, case)
+            survive(rig, case, spare)
 
 
 if __name__ == "__main__":

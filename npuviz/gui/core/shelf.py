@@ -1,0 +1,114 @@
+"""The live tensors of one buffer, side by side."""
+
+from dataclasses import dataclass
+from math import log, sqrt
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from npuviz.debugger.session import Session
+from npuviz.gui.heatmap.drawing import CENTRE, LEFT, draw_box, draw_text, first_that_fits, font
+from npuviz.gui.heatmap.subject import tensor_subject
+from npuviz.gui.heatmap.thumbnail import Thumbnail
+from npuviz.gui.theme import current_theme
+from simulator.recording.instruction import Instruction
+from simulator.recording.records import Tensor
+
+NAME_PX = 15
+BEST_ASPECT = 2.2
+
+
+@dataclass(frozen=True)
+class Tile:
+    tensor: Tensor
+    area: QRectF
+    picture: QRectF
+    thumbnail: Thumbnail
+
+
+class Shelf:
+    """When they do not all fit legibly, those in use and the largest stay, and `hidden` has the rest."""
+
+    def __init__(self, session: Session, *, named: bool = True) -> None:
+        self._session = session
+        self._name_px = NAME_PX if named else 0
+        self._gap_px, self._least_width, self._least_height = (5, 58, 28) if named else (2, 12, 12)
+        self.tiles: list[Tile] = []
+        self.hidden: list[Tensor] = []
+        self.hidden_area = QRectF()
+
+    def fill(
+        self, tensors: list[Tensor], core: int, area: QRectF, instruction: Instruction | None, *, thorough: bool = False
+    ) -> None:
+        trace = self._session.trace
+        assert trace is not None
+        across = max(int((area.width() + self._gap_px) // (self._least_width + self._gap_px)), 1)
+        down = max(int((area.height() + self._gap_px) // (self._least_height + self._gap_px)), 1)
+        shown = self._choose(tensors, across * down, instruction)
+        weights = [sqrt(tensor.size_bytes + 1) for tensor in shown] + [0.0] * (len(shown) < min(len(tensors), across * down))
+        places = self._pack(weights, area, across, down)
+        self.hidden_area = places[-1] if len(places) > len(shown) else QRectF()
+        known = {tile.tensor.id: tile.thumbnail for tile in self.tiles}
+        self.tiles = []
+        for tensor, place in zip(shown, places, strict=False):
+            picture = place.adjusted(0, 0, 0, -self._name_px if place.height() > self._name_px + 4 else 0)
+            thumbnail = known.get(tensor.id) or Thumbnail(trace, tensor_subject(trace, tensor))
+            thumbnail.update(self._session.state, core, picture, instruction, thorough=thorough)
+            self.tiles.append(Tile(tensor, place, picture, thumbnail))
+
+    def draw(self, painter: QPainter) -> None:
+        theme, face = current_theme(), font(10, mono=True)
+        for tile in self.tiles:
+            tile.thumbnail.paint(painter, tile.picture)
+            picked = tile.tensor == self._session.selected_tensor
+            if not tile.thumbnail.touched or picked:
+                edge, width = (theme.accent, 2) if picked else (theme.border, 1)
+                draw_box(painter, tile.picture.adjusted(-width, -width, width, width), 2, None, edge, width)
+            if tile.picture != tile.area:
+                label = QRectF(tile.picture.bottomLeft(), tile.area.bottomRight()).adjusted(0, 2, 0, 0)
+                name, layout = tile.thumbnail.subject.name, tile.thumbnail.subject.layout.name
+                kind = tile.tensor.dtype.name.replace("float", "f").replace("uint", "u").replace("int", "i")
+                text = first_that_fits([f"{name}  {kind} {layout}", f"{name}  {kind}"], label.width(), face) or name
+                colour = theme.accent if picked else theme.muted
+                for _, writes in tile.thumbnail.touched:
+                    colour = theme.write if writes else theme.read
+                draw_text(painter, label, text, colour, face, LEFT, Qt.TextElideMode.ElideLeft)
+        if not self.hidden_area.isEmpty():
+            draw_box(painter, self.hidden_area, 3, theme.panel, theme.border)
+            count = f"+{len(self.hidden)}"
+            text = first_that_fits([f"{count} more", count], self.hidden_area.width(), font(11))
+            draw_text(painter, self.hidden_area, text, theme.muted, font(11), CENTRE)
+
+    def _choose(self, tensors: list[Tensor], room: int, instruction: Instruction | None) -> list[Tensor]:
+        self.hidden = []
+        if len(tensors) <= room:
+            return tensors
+        wanted = {access.tensor.id for access in instruction.accesses} if instruction else set()
+        picked = self._session.selected_tensor
+        ranked = sorted(tensors, key=lambda tensor: (tensor.id not in wanted, tensor != picked, -tensor.size_bytes))
+        in_use = sum(tensor.id in wanted for tensor in tensors)
+        kept = {tensor.id for tensor in ranked[: min(max(room - 1, in_use, 1), room)]}
+        self.hidden = [tensor for tensor in tensors if tensor.id not in kept]
+        return [tensor for tensor in tensors if tensor.id in kept]
+
+    def _pack(self, weights: list[float], area: QRectF, across: int, down: int) -> list[QRectF]:
+        """Rows of equal height, in which each tile has its least width and shares the rest by weight."""
+        count, gap = len(weights), self._gap_px
+        if not count:
+            return []
+
+        def awkwardness(rows: int) -> float:
+            height = max(area.height() / rows - self._name_px, 1)
+            return abs(log(max(area.width(), 1) / -(-count // rows) / height / BEST_ASPECT))
+
+        rows = min(range(-(-count // across), min(down, count) + 1), key=awkwardness)
+        pitch, places = (area.height() + gap) / rows, []
+        for row in range(rows):
+            members = weights[count * row // rows : count * (row + 1) // rows]
+            spare = area.width() + gap - len(members) * (self._least_width + gap)
+            left, top = area.left(), round(area.top() + row * pitch)
+            for weight in members:
+                right = left + self._least_width + spare * (weight + 1) / (sum(members) + len(members))
+                places.append(QRectF(round(left), top, round(right) - round(left), int(pitch - gap)))
+                left = right + gap
+        return places

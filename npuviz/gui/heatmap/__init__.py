@@ -1,0 +1,1 @@
+"""Memory as pictures, for every panel that shows some."""

@@ -1,0 +1,100 @@
+"""What a picture is of: a stretch of memory, read as one type in one layout."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.chip import Buffer
+from simulator.dtypes import DType
+from simulator.recording.instruction import Access
+from simulator.layouts import Layout
+from simulator.recording.records import Tensor
+from simulator.replay.state import State
+from simulator.trace import Trace
+
+Offsets = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+ABSENT = -1  # the offset of a cell that only pads a picture to a rectangle
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Some elements, arranged as a matrix. A cell that is not `present` is not `written` either."""
+
+    values: NDArray[Any]
+    written: Mask
+    present: Mask
+
+    def same_as(self, other: "Cells") -> bool:
+        return all(
+            mine.shape == theirs.shape and mine.dtype == theirs.dtype and mine.tobytes() == theirs.tobytes()
+            for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class Elements:
+    """A subject's elements in storage order. They are views, good only until memory is next read."""
+
+    values: NDArray[Any]
+    written_bytes: NDArray[Any]  # an integer an element, with a 1 in each of its bytes that was written
+
+    def written(self, where: slice | Offsets = slice(None)) -> Mask:
+        return self.written_bytes[where] == int.from_bytes(b"\1" * self.values.itemsize)
+
+    def gather(self, offsets: Offsets) -> Cells:
+        present = (offsets >= 0) & (offsets < len(self.values))
+        if not len(self.values):
+            return Cells(np.zeros(offsets.shape, self.values.dtype), present, present)
+        inside = offsets if present.all() else np.where(present, offsets, 0)
+        return Cells(self.values[inside], self.written(inside) & present, present)
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A tensor, part of one, or (with no `tensor`) a raw range of a local buffer."""
+
+    name: str
+    buffer: Buffer
+    address: int
+    size_bytes: int
+    dtype: DType
+    layout: Layout
+    tensor: Tensor | None = None
+
+    def elements(self, state: State, core: int) -> Elements:
+        """Fewer than the layout has, if it reaches beyond the tensor or the buffer."""
+        if self.tensor is None:
+            start, (data, written) = self.address, state.buffer_bytes(self.buffer, core)
+        else:
+            start, (data, written) = self.address - self.tensor.address, state.bytes(self.tensor, core)
+        size = self.dtype.size
+        count = max(min(self.layout.size, (len(data) - start) // size), 0) if start >= 0 else 0
+        span = slice(start, start + count * size)
+        return Elements(data[span].view(self.dtype.numpy), written[span].view(f"u{size}"))
+
+    def summary(self) -> str:
+        shape = " × ".join(map(str, self.layout.shape)) or "scalar"
+        return f"{self.buffer.name} 0x{self.address:05x} · {self.dtype.name} · {shape} · {self.layout.name}"
+
+    def exists_on(self, trace: Trace, core: int) -> bool:
+        return self.buffer in (Buffer.GM, Buffer.REG) or self.buffer in trace.chip.buffers(trace.cores[core].kind)
+
+
+def tensor_subject(trace: Trace, tensor: Tensor) -> Subject:
+    name = tensor.unique_name + (f" ({tensor.copy + 1})" if tensor.copy else "")
+    return Subject(name, tensor.buffer, tensor.address, tensor.size_bytes, tensor.dtype, trace.layout(tensor), tensor)
+
+
+def operand_subject(access: Access, layout: Layout) -> Subject:
+    """An operand as its instruction reads it."""
+    tensor, size_bytes = access.tensor, layout.size * access.dtype.size
+    address = tensor.address + access.offset_bytes
+    return Subject(tensor.unique_name, tensor.buffer, address, size_bytes, access.dtype, layout, tensor)
+
+
+def range_subject(buffer: Buffer, address: int, size_bytes: int, dtype: DType) -> Subject:
+    layout = Layout("ND", (size_bytes // dtype.size,))
+    return Subject(f"{buffer.name} 0x{address:05x}", buffer, address, size_bytes, dtype, layout)

@@ -1,0 +1,1 @@
+"""The Inspector panel: one tensor, element by element."""

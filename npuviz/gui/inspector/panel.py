@@ -1,0 +1,261 @@
+"""The Inspector panel."""
+
+import re
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
+
+from npuviz.debugger.session import Change, Session
+from npuviz.gui.heatmap.subject import Subject
+from npuviz.gui.inspector.choice import Choice
+from npuviz.gui.inspector.forms import FormatForm, RangeForm, SliceForm, flat_button
+from npuviz.gui.inspector.legend import Legend
+from npuviz.gui.inspector.linked import Product, SideBySide
+from npuviz.gui.inspector.pages import Page, logical_offsets
+from npuviz.gui.inspector.reading import Comparison, has_expected, read_sheet, touched_page
+from npuviz.gui.inspector.sharing import save_npy, sheet_text
+from npuviz.gui.inspector.sheet import Sheet
+from npuviz.gui.inspector.table import SheetTable
+from npuviz.gui.panel import Panel
+from npuviz.gui.theme import mono_font
+from npuviz.gui.widgets import ElidedLabel, EmptyState, MenuButton, SegmentedButtons, TabBar, header_row, set_role
+from npuviz.gui.widgets.tabs import MARGIN_PX
+from simulator.dtypes import DType
+from simulator.layouts import Layout
+
+MODES = ("Side by side", "Memory", "Logical", "Table")
+BOTH, MEMORY, LOGICAL, TABLE = range(4)
+HINT = "Point at an element to read it. Scroll to zoom."
+
+
+class InspectorPanel(Panel):
+    """`subject` is what is on show, as the user has chosen to read it; for a product, C."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.choice = Choice(session)
+        self.subject: Subject | None = None
+        self.sheet: Sheet | None = None
+        self._mode, self._comparison = BOTH, Comparison.OFF
+        self._page: Page | None = None
+
+        self.tabs, self.modes = TabBar(["Inspector"]), SegmentedButtons(MODES)
+        self.pin = flat_button("Pin", "Keep this as a tab")
+        self.more, self.compare = MenuButton("More", "flat"), MenuButton("Compare", "flat")
+        self.summary, self.readout = ElidedLabel(), ElidedLabel()
+        self.format_form, self.range_form, self.slice_form = FormatForm(), RangeForm(), SliceForm()
+        self.pair, self.product, self.table, self.legend = SideBySide(), Product(), SheetTable(), Legend()
+        self.empty = EmptyState()
+        self._lay_out()
+        self._fill_menus()
+        self._connect()
+
+    def refresh(self, changes: Change) -> None:
+        self.choice.update()
+        tab, session, trace = self.choice.tab, self.session, self.session.trace
+        self.tabs.set_labels([tab.label for tab in self.choice.tabs] or ["Inspector"], [t.tip for t in self.choice.tabs])
+        self.tabs.set_current(self.choice.current)
+        self.subject = self.sheet = None
+        if trace is None or tab is None or not trace.cores:
+            shown = self._show_nothing("Open a kernel, and the tensors that it reads and writes appear here.")
+        elif tab.kind == "product":
+            self.subject, self.sheet = tab.subjects[0], self.product.show_operands(session, *tab.subjects)
+            shown = {self.product}
+        else:
+            shown = self._show_subject(tab.subjects[0], follow=Change.CURSOR in changes)
+        if self.sheet is not None:
+            self.legend.show_sheet(self.sheet)
+            shown |= {self.legend, self.readout, self.more}
+            self._read_out()
+        if trace is not None and trace.cores:
+            buffers = trace.chip.buffers(trace.cores[session.core].kind)
+            self.range_form.offer({buffer: trace.chip.capacity[buffer] for buffer in buffers})
+            shown |= {self.range_form} if self.offer_range.isChecked() else set()
+        for widget in sorted(self._optional, key=shown.__contains__):
+            widget.setVisible(widget in shown)
+
+    def _show_nothing(self, why: str) -> set[QWidget]:
+        self.empty.setText(why)
+        return {self.empty}
+
+    def _show_subject(self, declared: Subject, *, follow: bool) -> set[QWidget]:
+        session, trace, subject = self.session, self.session.trace, self.choice.as_viewed(declared)
+        assert trace is not None
+        if not subject.exists_on(trace, session.core):
+            return self._show_nothing(f"{trace.cores[session.core].name} has no {subject.buffer.name}.")
+        if not subject.layout.size:
+            return self._show_nothing(f"{subject.name} has no elements.")
+        self.subject, fractal = subject, subject.layout.name != "ND"
+        if self._page is None or self._page.layout != subject.layout:
+            self._page = touched_page(session, subject) or Page(subject.layout)
+        elif follow:
+            self._page = touched_page(session, subject) or self._page
+        page, mode = self._page, LOGICAL if self._mode == BOTH and not fractal else self._mode
+        self.comparisons[Comparison.EXPECTED].setEnabled(has_expected(trace, subject))
+        if mode == TABLE:
+            self.sheet = read_sheet(session, subject, page, logical_offsets(page), self._comparison, self.table.sheets.sheet)
+            self.table.show_sheet(self.sheet)
+        else:
+            sides = {"memory": mode != LOGICAL, "logical": mode != MEMORY}
+            self.sheet = self.pair.show_page(session, subject, page, self._comparison, **sides)
+        self.modes.set_current(mode)
+        self.modes.buttons[BOTH].setEnabled(fractal)
+        self.compare.set_label(f"vs {self._comparison.value.split()[0]}" if self.sheet.baseline else "Compare")
+        set_role(self.compare, "accent" if self.sheet.baseline else "flat")
+        self.pin.setText("Unpin" if declared in self.choice.pinned else "Pin")
+        self.summary.setText(subject.summary() + (" (overridden)" if subject != declared else " (inferred)" * fractal))
+        self.format_form.show_subject(subject)
+        self.slice_form.show_page(page)
+        wanted = {self.slice_form: page.count > 1, self.format_form: self.offer_format.isChecked()}
+        always = {self.table if mode == TABLE else self.pair, self.modes, self.compare, self.pin, self.summary}
+        return always | {form for form, on in wanted.items() if on}
+
+    def _read_out(self) -> None:
+        pointed = self.pair.pointed_at() or self.product.pointed_at()
+        name = pointed[0].subject.name if pointed and self.product.isVisible() else ""
+        self._say(name + pointed[0].describe(pointed[1]) if pointed else HINT, "" if pointed else "faint")
+
+    def _read_out_cell(self, index: QModelIndex) -> None:
+        if self.sheet is not None and index.isValid() and self.sheet.cells.present[index.row(), index.column()]:
+            self._say(self.sheet.describe((index.row(), index.column())), "")
+
+    def _say(self, text: str, role: str) -> None:
+        self.readout.setText(text)
+        set_role(self.readout, role)
+
+    def _redraw(self) -> None:
+        self.refresh(Change.SELECTION)
+
+    def _choose_tab(self, index: int) -> None:
+        self.choice.choose(index)
+        self.refresh(Change.CURSOR)
+
+    def _close_tab(self, index: int) -> None:
+        if self.choice.tabs:
+            self.choice.close(index)
+            self._redraw()
+
+    def _toggle_pin(self) -> None:
+        assert self.choice.tab is not None
+        self.choice.toggle_pin(self.choice.tab.subjects[0])
+        self._redraw()
+
+    def _set_mode(self, mode: int) -> None:
+        self._mode = mode
+        self._redraw()
+
+    def _set_comparison(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._redraw()
+
+    def _set_page(self, page: Page) -> None:
+        self._page = page
+        self._redraw()
+
+    def _override(self, reading: tuple[DType, Layout] | None) -> None:
+        assert self.subject is not None
+        self.choice.override(self.subject, reading)
+        self._redraw()
+
+    def _show_range(self, subject: Subject) -> None:
+        self.offer_range.setChecked(False)
+        self.choice.pick(subject)
+        self._redraw()
+
+    def _fit_colours(self) -> None:
+        if self.sheet is not None:
+            self.sheet.heat.held.fit(self.sheet.heat.finite_values)
+            self._redraw()
+
+    def _copy(self) -> None:
+        if self.sheet is not None:
+            block = self.table.selected_block() if self.table.isVisible() else None
+            QGuiApplication.clipboard().setText(sheet_text(self.sheet, block))
+            self._say("Copied.", "muted")
+
+    def _save(self, logical: bool) -> None:
+        assert self.sheet is not None
+        subject, trace, core = self.sheet.subject, self.session.trace, self.session.core
+        assert trace is not None
+        after = self.product.isVisible() and self.session.step is not None
+        state = trace.around(self.session.step or 0, done=True) if after else self.session.state
+        name = re.sub(r"\W+", "_", subject.name).strip("_")
+        path, _ = QFileDialog.getSaveFileName(self, "Save as .npy", f"{name}.npy", "NumPy array (*.npy)")
+        if path:
+            try:
+                save_npy(path, subject, state, core, logical=logical)
+            except OSError as error:
+                self._say(str(error), "error")
+            else:
+                self._say(f"Saved {path}", "muted")
+
+    def _lay_out(self) -> None:
+        self.summary.setStyleSheet("font-size: 11px")
+        self.readout.setStyleSheet(f'font-family: "{mono_font(11).family()}"; font-size: 11px')
+        for button in (self.pin, self.more, self.compare):
+            button.setStyleSheet("padding: 2px 5px; font-size: 12px")
+        controls, facts = QHBoxLayout(), QHBoxLayout()
+        controls.addWidget(self.modes)
+        controls.addStretch()
+        controls.addWidget(self.compare)
+        facts.addWidget(self.summary, 1)
+        facts.addWidget(self.slice_form)
+        body = QVBoxLayout()
+        body.setContentsMargins(MARGIN_PX, 0, MARGIN_PX, 8)
+        body.setSpacing(5)
+        body.addLayout(controls)
+        body.addLayout(facts)
+        rows = (self.format_form, self.range_form, self.pair, self.product, self.table, self.empty)
+        for widget in (*rows, self.readout, self.legend):
+            body.addWidget(widget, widget in rows[2:])
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(8)
+        column.addLayout(header_row(self.tabs, self.pin, self.more))
+        column.addLayout(body, 1)
+        self._optional: tuple[QWidget, ...] = (
+            *(*rows, self.readout, self.legend, self.modes, self.compare),
+            *(self.summary, self.slice_form, self.pin, self.more),
+        )
+
+    def _fill_menus(self) -> None:
+        group = QActionGroup(self)
+        self.comparisons: dict[Comparison, QAction] = {}
+        for comparison in Comparison:
+            label = "Off" if comparison is Comparison.OFF else f"With the {comparison.value}"
+            action = self.comparisons[comparison] = group.addAction(label)
+            action.setCheckable(True)
+            action.setChecked(comparison is self._comparison)
+            action.triggered.connect(partial(self._set_comparison, comparison))
+        self.compare.choices.addActions(group.actions())
+        menu = self.more.choices
+        self.offer_format = menu.addAction("Choose type, shape and layout", self._redraw)
+        self.offer_range = menu.addAction("Show an address range", self._redraw)
+        for action in (self.offer_format, self.offer_range):
+            action.setCheckable(True)
+        menu.addAction("Fit the colours to these values", self._fit_colours)
+        menu.addSeparator()
+        copy = menu.addAction("Copy", self._copy)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        self.addAction(copy)
+        menu.addAction("Save as .npy…", lambda: self._save(True))
+        menu.addAction("Save as .npy in memory order…", lambda: self._save(False))
+
+    def _connect(self) -> None:
+        self.tabs.changed.connect(self._choose_tab)
+        self.tabs.close_requested.connect(self._close_tab)
+        self.pin.clicked.connect(self._toggle_pin)
+        self.modes.changed.connect(self._set_mode)
+        self.pair.pointed.connect(self._read_out)
+        self.product.pointed.connect(self._read_out)
+        self.table.entered.connect(self._read_out_cell)
+        self.table.selectionModel().currentChanged.connect(self._read_out_cell)
+        self.legend.fit_requested.connect(self._fit_colours)
+        self.format_form.chosen.connect(self._override)
+        self.range_form.chosen.connect(self._show_range)
+        self.slice_form.chosen.connect(self._set_page)
+        for form in (self.format_form, self.range_form, self.slice_form):
+            form.refused.connect(lambda why: self._say(why, "error"))

@@ -1,0 +1,31 @@
+"""Taking values out of the Inspector."""
+
+from io import BytesIO
+
+import numpy as np
+from PySide6.QtCore import QIODevice, QSaveFile
+
+from npuviz.gui.heatmap.subject import Subject
+from npuviz.gui.inspector.sheet import Sheet
+from simulator.dtypes import DType
+from simulator.replay.state import State
+
+
+def sheet_text(sheet: Sheet, block: tuple[range, range] | None = None) -> str:
+    """Tab-separated, for a spreadsheet. An unwritten cell is empty."""
+    rows, columns = block or map(range, sheet.offsets.shape)
+    return "\n".join("\t".join(sheet.shown_text((row, column)) for column in columns) for row in rows)
+
+
+def save_npy(path: str, subject: Subject, state: State, core: int, *, logical: bool) -> None:
+    """The whole subject. The format has no bfloat16, so that is widened. Raises OSError, and then leaves no file."""
+    values, layout, tensor = subject.elements(state, core).values, subject.layout, subject.tensor
+    if logical and len(values) == layout.size:
+        values = layout.to_logical(values)
+    elif tensor is not None and len(values) == np.prod(tensor.shape):
+        values = values.reshape(tensor.shape)
+    content = BytesIO()
+    np.save(content, values.astype(np.float32) if subject.dtype is DType.bfloat16 else values)
+    file = QSaveFile(path)
+    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(content.getvalue()) >= 0 and file.commit()):
+        raise OSError(f"Cannot write {path}: {file.errorString()}")

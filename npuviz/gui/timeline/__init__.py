@@ -1,0 +1,1 @@
+"""The Timeline panel: what every pipe of every core does, cycle by cycle."""

@@ -1,0 +1,47 @@
+"""Draws the Start page's pictures: each bundled kernel's inputs, then its outputs.
+
+Run `python resources/thumbnails/make.py [KERNEL ...]` after adding or changing a kernel.
+"""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+import npuviz
+from npuviz.gui.application import application
+from npuviz.gui.heatmap.thumbnail import tensor_thumbnail
+from npuviz.gui.theme import apply_theme, current_theme
+from simulator.trace import Trace
+
+WIDTH_PX, HEIGHT_PX = 360, 120
+GAP_PX, ARROW_PX = 4, 26
+MOST_INPUTS = 2
+
+
+def draw(trace: Trace) -> QImage:
+    theme, launch, state = current_theme(), trace.launches[-1], trace.at(trace.steps)
+    inputs = sorted(launch.inputs, key=lambda tensor: -trace.tensors[tensor].size_bytes)[:MOST_INPUTS]
+    shown = [*sorted(inputs), launch.outputs[0]]
+    width = (WIDTH_PX - ARROW_PX - GAP_PX * (len(shown) - 2)) // len(shown)
+    image = QImage(WIDTH_PX, HEIGHT_PX, QImage.Format.Format_RGB32)
+    image.fill(theme.panel)
+    with QPainter(image) as painter:
+        for place, tensor in enumerate(shown):
+            left = place * (width + GAP_PX) if place < len(inputs) else WIDTH_PX - width
+            painter.drawImage(left, 0, tensor_thumbnail(trace, state, trace.tensors[tensor], 0, width, HEIGHT_PX))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(theme.muted), 2))
+        x, y = WIDTH_PX - width - ARROW_PX / 2, HEIGHT_PX / 2
+        painter.drawPolyline([QPointF(x - 3, y - 7), QPointF(x + 4, y), QPointF(x - 3, y + 7)])
+    return image.convertToFormat(QImage.Format.Format_Indexed8)
+
+
+if __name__ == "__main__":
+    app = application(on_screen=False)
+    for name in sys.argv[1:] or npuviz.kernels():
+        trace = npuviz.run(name)._trace
+        for theme in ("dark", "light"):
+            apply_theme(app, theme)
+            draw(trace).save(str(Path(__file__).with_name(f"{name}-{theme}.png")))

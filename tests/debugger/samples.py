@@ -1,0 +1,68 @@
+"""Small kernels for the debugger's and the window's tests. A trailing `# name` marks a line for `line_of`."""
+
+from pathlib import Path
+
+NESTED = """\
+from tbe import tik
+
+
+def double(t, ub):
+    t.vec_add(128, ub, ub, ub, 1, 8, 8, 8)  # add
+    t.vec_muls(128, ub, ub, 0.5, 1, 8, 8)  # muls
+
+
+t = tik.Tik()
+x = t.Tensor("float16", (2, 3, 128), tik.scope_gm, "x")
+y = t.Tensor("float16", (2, 3, 128), tik.scope_gm, "y")
+with t.for_range(0, 2, block_num=2) as core:
+    work = t.Tensor("float16", (128,), tik.scope_ubuf, "work_ub")  # declare
+    with t.for_range(0, 3) as row:
+        t.data_move(work, x[core, row, 0], 0, 1, 8, 0, 0)  # load
+        double(t, work)  # call
+        t.data_move(y[core, row, 0], work, 0, 1, 8, 0, 0)  # store
+    with t.for_range(0, 2) as again:
+        t.vec_dup(128, work, 0, 1, 8)  # clear
+print("built <b>nested</b>")
+t.BuildCCE("nested", [x], [y])  # build
+"""
+# Each core runs load, add, muls, store three times, then clear twice.
+STEPS_A_CORE = 14
+
+OVERRUN = NESTED.replace("work, 0, 1, 8)  # clear", "work, 0, 2, 8)  # clear")
+
+NEEDS_ARGUMENTS = '''\
+from tbe import tik
+
+
+def scale(x, y, factor=2.0, kernel_name="scale"):
+    """Multiply by a factor."""
+    t = tik.Tik()
+    x_gm = t.Tensor(x["dtype"], x["shape"], tik.scope_gm, "x")
+    y_gm = t.Tensor(y["dtype"], y["shape"], tik.scope_gm, "y")
+    ub = t.Tensor("float16", (128,), tik.scope_ubuf, "ub")
+    t.data_move(ub, x_gm, 0, 1, 8, 0, 0)
+    t.vec_muls(128, ub, ub, factor, 1, 8, 8)
+    t.data_move(y_gm, ub, 0, 1, 8, 0, 0)
+    t.BuildCCE(kernel_name, [x_gm], [y_gm])
+'''
+
+NO_INSTRUCTIONS = """\
+from tbe import tik
+
+t = tik.Tik()
+x = t.Tensor("float16", (16,), tik.scope_gm, "x")
+t.BuildCCE("idle", [x], [])
+"""
+
+
+def write(folder: Path, text: str, name: str = "kernel.py") -> str:
+    (folder / name).write_text(text, encoding="utf-8")
+    return str((folder / name).resolve())
+
+
+def line_of(mark: str, text: str = NESTED) -> int:
+    return next(number for number, line in enumerate(text.splitlines(), 1) if line.endswith(f"# {mark}"))
+
+
+def mark_of(line: int, text: str = NESTED) -> str:
+    return text.splitlines()[line - 1].rpartition("# ")[2]

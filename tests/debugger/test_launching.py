@@ -1,0 +1,41 @@
+import pytest
+
+from npuviz.debugger.launching import Request, describe_argument, form_of, save_launch_file, with_form
+from npuviz.debugger.settings import LaunchForm
+from npuviz.targets import resolve
+from simulator.errors import LoadError
+from simulator.frontends.entries import list_entries
+from tests.debugger import samples
+
+FORM = LaunchForm("scale", {"x": "float16[128]", "y": "out float16[128]", "kernel_name": "'7'"}, {"x": "ones"}, "310")
+
+
+@pytest.fixture
+def job(tmp_path):
+    return Request(samples.write(tmp_path, samples.NEEDS_ARGUMENTS), form=FORM).job()
+
+
+def test_a_form_becomes_a_job_and_back(job):
+    assert (job.args, job.kwargs) == (("float16[128]", "out float16[128]"), {"kernel_name": "7"})
+    assert (job.inputs, job.chip.name) == ({"x": "ones"}, "310")
+    assert form_of(job, list_entries(job.source)) == FORM
+
+
+def test_a_saved_launch_file_gives_the_same_job(job, tmp_path):
+    save_launch_file(job, tmp_path / "kernel.toml")
+    assert resolve(tmp_path / "kernel.toml") == job
+
+
+def test_a_form_keeps_the_launch_files_reference():
+    job = resolve("vector_add")
+    assert with_form(job, form_of(job, list_entries(job.source))) == job
+
+
+def test_an_entry_that_is_gone_is_named(job):
+    with pytest.raises(LoadError, match="no longer has a function shift"):
+        with_form(job, LaunchForm("shift"))
+
+
+def test_arguments_are_described_as_they_will_be_read():
+    texts = ("float16[4]", "out int32[4]", "3", "relu", "None")
+    assert [describe_argument(text) for text in texts] == ["tensor", "output tensor", "int", "text", "None"]

@@ -1,0 +1,36 @@
+import npuviz
+from npuviz.debugger.places import opening_cursor, reopen
+from npuviz.debugger.session import Session
+from simulator.chip import Pipe
+from tests.debugger import samples
+from tests.debugger.samples import line_of
+
+
+def rerun(folder, text, session):
+    reopen(session, npuviz.run(samples.write(folder, text))._trace)
+
+
+def test_a_clean_run_opens_at_a_computation(trace):
+    assert trace.pipe_of[opening_cursor(trace).step] == Pipe.V
+
+
+def test_a_rerun_keeps_the_visit_the_selection_and_the_breakpoints_through_an_edit(tmp_path):
+    session = Session()
+    rerun(tmp_path, samples.NESTED, session)
+    session.go_to(session.trace.steps_of(1)[7])  # the second store
+    session.breakpoints.toggle(session.stack[0].file, line_of("load"))
+    session.select_tensor(session.trace.find_tensor("work_ub", 1, session.step))
+
+    edited = "# a new line\n" + samples.NESTED.replace("# call\n", "# call\n        double(t, work)\n")
+    rerun(tmp_path, edited, session)
+    assert session.step == session.trace.steps_of(1)[11]
+    assert session.stack[0].line == line_of("store", edited)
+    assert [point.line for point in session.breakpoints] == [line_of("load", edited)]
+    assert session.selected_tensor.name == "work_ub"
+
+
+def test_a_rerun_with_a_new_fault_opens_at_it(tmp_path):
+    session = Session()
+    rerun(tmp_path, samples.NESTED, session)
+    rerun(tmp_path, samples.OVERRUN, session)
+    assert session.stack[0].line == line_of("clear")

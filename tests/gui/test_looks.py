@@ -1,0 +1,92 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QMenu
+
+from npuviz.debugger.settings import Settings
+from npuviz.gui.app import save_shot
+from npuviz.gui.source.editor import editor_command
+from npuviz.gui.source.highlighting import highlighted_document
+from npuviz.gui.theme import load_theme
+from tests.gui.driver import Driver
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux displays and programs")
+
+
+def test_the_window_fits_a_small_screen(debugging):
+    assert debugging.window.size().toTuple() == (1366, 768)
+    assert all(dock.width() >= 350 and dock.height() >= 100 for dock in debugging.panels.docks.values())
+
+
+def test_no_key_has_two_commands(user):
+    actions = {action for menu in user.window.menuBar().findChildren(QMenu) for action in menu.actions()}
+    keys = [key.toString() for action in actions for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 25
+
+
+def test_the_theme_and_layout_are_restored_and_the_layout_resets(debugging, qtbot, nested_run):
+    default = {name: dock.geometry() for name, dock in debugging.panels.docks.items()}
+    debugging.command("light theme")
+    debugging.command("hide inspector")
+    debugging.panels.splitDockWidget(*map(debugging.panels.docks.get, ("Timeline", "Source")), Qt.Orientation.Vertical)
+    debugging.settle()
+    debugging.window.close()
+
+    later = Driver(qtbot)
+    later.window.runs.adopt(nested_run)
+    later.settle()
+    docks = later.panels.docks
+    assert later.window.grab().toImage().pixelColor(2, 400).name() == load_theme("light").window
+    assert not docks["Inspector"].isVisible()
+    assert docks["Source"].y() > docks["Timeline"].y()
+    later.command("reset layout")
+    assert {name: dock.geometry() for name, dock in docks.items() if dock.isVisible()} == default
+
+
+def test_a_corrupt_layout_gives_the_default(qtbot, nested_run):
+    Settings(Settings.load().path, layout="bm90IGEgbGF5b3V0é", geometry="??").save()
+    user = Driver(qtbot)
+    user.window.runs.adopt(nested_run)
+    user.settle()
+    assert all(dock.isVisible() and dock.width() >= 350 for dock in user.panels.docks.values())
+
+
+@pytest.mark.parametrize(("size", "theme"), [((1366, 768), "light"), ((320, 200), "dark")])
+def test_a_shot_has_the_size_and_theme_asked_for_and_saves_no_settings(nested_run, tmp_path, size, theme):
+    save_shot(nested_run, tmp_path / "shot.png", step=nested_run.steps, size=size, theme=theme)
+    picture = QImage(str(tmp_path / "shot.png"))
+    assert picture.size().toTuple() == size
+    assert picture.pixelColor(size[0] - 1, 0).name() == load_theme(theme).window
+    assert not Settings.load().path.exists()
+
+
+@on_linux
+@pytest.mark.parametrize("display", [{}, {"QT_QPA_PLATFORM": "no-such-plugin"}], ids=["unset", "unusable"])
+def test_without_a_display_the_command_points_to_shot(display):
+    unset = ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY")
+    environment = {name: value for name, value in os.environ.items() if name not in unset} | display
+    ended = subprocess.run([sys.executable, "-m", "npuviz"], env=environment, capture_output=True, text=True)
+    assert ended.returncode == 2
+    assert "npuviz shot" in " ".join(ended.stderr.split())
+
+
+def test_odd_characters_do_not_shift_line_numbers():
+    document = highlighted_document("a.py", "\n\n# \u2029 \x0c 😀 <b>\n\tx = '''\n  y'''\n")
+    assert document.blockCount() == 6
+    assert document.findBlockByNumber(3).text() == "    x = '''"
+
+
+@on_linux
+def test_the_editor_gets_the_file_as_one_argument(tmp_path, monkeypatch):
+    for name in ("vim", "code"):
+        (tmp_path / name).touch(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("VISUAL", "vim")
+    monkeypatch.setenv("EDITOR", "code -r")
+    assert editor_command("/a b/{x}; y.py", 7) == [str(tmp_path / "code"), "-r", "--goto", "/a b/{x}; y.py:7"]
+    (tmp_path / "code").unlink()
+    assert editor_command("/a.py", 7) is None
