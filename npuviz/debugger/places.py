@@ -35,9 +35,11 @@ def reopen(session: Session, trace: Trace) -> None:
     """Show a rerun at the same visit of the same line, unless it has a fault that the last run lacked."""
     old = session.trace
     if old is None or session.step is None or not trace.steps or _faults(trace) - _faults(old):
-        session.open(trace, opening_cursor(trace))
+        session.open(trace, opening_cursor(trace), previous=old)
     else:
-        session.open(trace, _same_place(session, old, trace), _same_tensor(session.selected_tensor, trace))
+        session.open(
+            trace, _same_place(session, old, trace), _same_tensor(session.selected_tensor, trace), previous=old
+        )
 
 
 def _faults(trace: Trace) -> set[str]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import TYPE_CHECKING
 
-from npuviz.debugger.breakpoints import Breakpoints
+from npuviz.debugger.bookmarks import Bookmark, Bookmarks
+from npuviz.debugger.breakpoints import Breakpoints, Line
+from npuviz.debugger.marks import Element, Elements
 
 if TYPE_CHECKING:
     from simulator.findings import Finding
@@ -22,8 +24,13 @@ HISTORY_LENGTH = 200
 class Change(Flag):
     RUN = auto()
     CURSOR = auto()
-    SELECTION = auto()
+    SELECTION = auto()  # of a tensor or a cell
     BREAKPOINTS = auto()
+    BOOKMARKS = auto()
+    LIT = auto()
+    RANGE = auto()
+    LINE = auto()  # `show_line` was called
+    PANEL = auto()  # `show_panel` was called
 
 
 EVERYTHING = ~Change(0)
@@ -48,8 +55,16 @@ class Session:
 
     def __init__(self) -> None:
         self.trace: Trace | None = None
+        self.previous: Trace | None = None  # the run that `trace` is a rerun of
         self.cursor = Cursor()
         self.selected_tensor: Tensor | None = None
+        self.selected_cell: Element | None = None
+        self.lit_cells: tuple[Elements, ...] = ()
+        self.lit_steps: tuple[int, ...] = ()
+        self.time_range: tuple[int, int] | None = None  # in cycles
+        self.shown_line: Line | None = None
+        self.shown_panel = ""
+        self.bookmarks = Bookmarks(lambda: self._notify(Change.BOOKMARKS))
         self.breakpoints = Breakpoints(lambda: self._notify(Change.BREAKPOINTS))
         self._listeners: list[Callable[[Change], None]] = []
         self._earlier: list[Cursor] = []
@@ -62,9 +77,20 @@ class Session:
         self._listeners.append(callback)
         return lambda: self._listeners.remove(callback)
 
-    def open(self, trace: Trace | None, cursor: Cursor | None = None, tensor: Tensor | None = None) -> None:
+    def open(
+        self,
+        trace: Trace | None,
+        cursor: Cursor | None = None,
+        tensor: Tensor | None = None,
+        *,
+        previous: Trace | None = None,
+        bookmarks: Iterable[Bookmark] = (),
+    ) -> None:
         """Show `trace`, by default from its first step."""
-        self.trace, self.selected_tensor = trace, tensor
+        self.trace, self.previous, self.selected_tensor = trace, previous, tensor
+        self.selected_cell = self.time_range = self.shown_line = None
+        self.lit_cells, self.lit_steps, self.shown_panel = (), (), ""
+        self.bookmarks.bind(bookmarks)
         self.cursor = cursor or (cursor_at(trace, 0) if trace is not None else Cursor())
         self._state = self._instruction = None
         self._earlier, self._later = [], []
@@ -121,6 +147,9 @@ class Session:
     def go_to_finding(self, finding: Finding) -> None:
         if finding.step is not None:
             self.go_to(finding.step)
+        self.light(steps=[step for step in (finding.step, *finding.related) if step is not None])
+        if finding.file and finding.line:
+            self.show_line(finding.file, finding.line)
 
     def focus_core(self, core: int) -> None:
         """Look at another core at the same moment."""
@@ -136,12 +165,40 @@ class Session:
             self.selected_tensor = tensor
             self._notify(Change.SELECTION)
 
+    def select_cell(self, cell: Element | None, *, inspect: bool = True) -> None:
+        """With `inspect`, the Inspector turns to its tensor. The cursor stays where it is."""
+        self.selected_cell = cell
+        if cell and inspect:
+            self.selected_tensor = cell.tensor
+        self._notify(Change.SELECTION)
+
+    def light(self, cells: Iterable[Elements] = (), steps: Iterable[int] = ()) -> None:
+        """Mark cells in every picture of their tensors, and bars in the timeline, in place of those marked before."""
+        count = self.trace.steps if self.trace else 0
+        self.lit_cells, self.lit_steps = tuple(cells), tuple(int(step) for step in steps if 0 <= step < count)
+        self._notify(Change.LIT)
+
+    def select_range(self, cycles: tuple[int, int] | None) -> None:
+        if cycles != self.time_range:
+            self.time_range = cycles
+            self._notify(Change.RANGE)
+
+    def show_line(self, file: str, line: int) -> None:
+        """Have the Source panel show a line, without moving the cursor."""
+        self.shown_line = (file, line)
+        self._notify(Change.LINE)
+
+    def show_panel(self, name: str) -> None:
+        """Bring a panel to the front of its card."""
+        self.shown_panel = name
+        self._notify(Change.PANEL)
+
     def move(self, cursor: Cursor, *, remember: bool = True) -> None:
         if cursor == self.cursor:
             return
         if remember:
             self.mark()
-        self.cursor = cursor
+        self.cursor, self.shown_line = cursor, None
         self._state = self._instruction = None
         self._notify(Change.CURSOR)
 

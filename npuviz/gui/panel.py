@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from npuviz.debugger.session import EVERYTHING, Change, Session
 from npuviz.gui.theme import current_theme
@@ -13,6 +13,8 @@ class Panel(QWidget):
 
     A panel paints no background: its dock draws the card, and the top 8 pixels of that card.
     """
+
+    corner: QWidget | None = None  # shown at the right of the card's tabs while this panel is
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -26,6 +28,14 @@ class Panel(QWidget):
 
     def refresh(self, changes: Change) -> None:
         raise NotImplementedError
+
+    def fill_with(self, *widgets: QWidget) -> QVBoxLayout:
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 6)
+        column.setSpacing(4)
+        for widget in widgets:
+            column.addWidget(widget)
+        return column
 
     def invalidate(self, changes: Change) -> None:
         self._pending |= changes

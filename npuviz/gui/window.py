@@ -192,7 +192,7 @@ class MainWindow(QMainWindow):
         self.workspace.source.show_error(None)
         self._show_page(self.workspace)
         if self.runs.run and not self.runs.run.ok:
-            self.workspace.show_findings()
+            self.workspace.show_panel("Findings")
 
     def _show_failure(self, error: LoadError) -> None:
         where = wording.place(error.file, error.line)

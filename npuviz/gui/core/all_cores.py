@@ -53,7 +53,9 @@ class AllCores(Canvas):
         cards = dict(zip(cores, self._grid(len(cores)), strict=True))
         if cards != self._cards:
             self._cards, self.stale = cards, []
-            self.shelves = {core: Shelf(self.session, named=card.width() >= NAMED_FROM_PX) for core, card in cards.items()}
+            self.shelves = {
+                core: Shelf(self.session, named=card.width() >= NAMED_FROM_PX) for core, card in cards.items()
+            }
         self._running = {core: trace.schedule.running(core, self.session.cycle) for core in cores}
         self.stale += [core for core in cores if core not in self.stale]  # those that have waited longest go first
         self._catch_up()
@@ -80,7 +82,9 @@ class AllCores(Canvas):
 
         columns = min(range(1, count + 1), key=awkwardness, default=1)
         across, down = width // columns, height // max(-(-count // columns), 1)
-        return [QRectF(at % columns * across, at // columns * down, across - GAP_PX, down - GAP_PX) for at in range(count)]
+        return [
+            QRectF(at % columns * across, at // columns * down, across - GAP_PX, down - GAP_PX) for at in range(count)
+        ]
 
     def _catch_up(self) -> None:
         session, trace = self.session, self.session.trace

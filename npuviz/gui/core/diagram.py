@@ -75,7 +75,9 @@ class Diagram(Canvas):
                 self._arrange_buffer(part, area)
             else:
                 self._unit_shares[part] = share = trace.schedule.busy_share(UNIT_PIPES[part], session.core)
-                self.spots.append(Spot(part, area, partial(str, f"{part} unit: busy {share:.0%} of the run (estimated)")))
+                self.spots.append(
+                    Spot(part, area, partial(str, f"{part} unit: busy {share:.0%} of the run (estimated)"))
+                )
         if not self._thorough and any(t.size_bytes > QUICK_SEARCH_ELEMS for t in self._live[Buffer.GM]):
             self._settle.start()
 
@@ -103,7 +105,9 @@ class Diagram(Canvas):
         if inside.height() < 8:
             inside = QRectF(area.center().x(), area.top() + 6, area.width() / 2 - PADDING_PX, area.height() - 18)
         shelf.fill(self._live[buffer], session.core, inside, session.instruction, thorough=self._thorough)
-        self.spots.append(Spot(buffer.name, area, lambda: f"{TITLES.get(buffer, buffer.name)}: {self.usage(buffer)[0]}"))
+        self.spots.append(
+            Spot(buffer.name, area, lambda: f"{TITLES.get(buffer, buffer.name)}: {self.usage(buffer)[0]}")
+        )
         for tile in shelf.tiles:
             subject, pick = tile.thumbnail.subject, partial(session.select_tensor, tile.tensor)
             self.spots.append(Spot(subject.name, tile.area, partial(describe_tensor, subject), pick))
@@ -153,7 +157,14 @@ class Diagram(Canvas):
 
     def _draw_card(self, painter: QPainter, area: QRectF, radius: float, lit: str | None) -> None:
         theme = current_theme()
-        draw_box(painter, area, radius, blend(theme.card, lit, 0.05) if lit else theme.card, lit or theme.border, 1.5 if lit else 1)
+        draw_box(
+            painter,
+            area,
+            radius,
+            blend(theme.card, lit, 0.05) if lit else theme.card,
+            lit or theme.border,
+            1.5 if lit else 1,
+        )
 
     def _draw_wire(self, painter: QPainter, link: Link) -> None:
         theme, wire, pipe = current_theme(), self.plan.wires[link], self.plan.pipes[link]

@@ -45,7 +45,9 @@ class Shelf:
         across = max(int((area.width() + self._gap_px) // (self._least_width + self._gap_px)), 1)
         down = max(int((area.height() + self._gap_px) // (self._least_height + self._gap_px)), 1)
         shown = self._choose(tensors, across * down, instruction)
-        weights = [sqrt(tensor.size_bytes + 1) for tensor in shown] + [0.0] * (len(shown) < min(len(tensors), across * down))
+        weights = [sqrt(tensor.size_bytes + 1) for tensor in shown] + [0.0] * (
+            len(shown) < min(len(tensors), across * down)
+        )
         places = self._pack(weights, area, across, down)
         self.hidden_area = places[-1] if len(places) > len(shown) else QRectF()
         known = {tile.tensor.id: tile.thumbnail for tile in self.tiles}

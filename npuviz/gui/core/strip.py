@@ -54,7 +54,9 @@ class CoreStrip(Canvas):
             name = first_that_fits([spot.name, initial + number], area.width() - 4, face) or number
             label = area.adjusted(0, 1, 0, -13 if roomy else -7)
             draw_text(painter, label, name, theme.text if focused else theme.muted, face, CENTRE)
-            lamps = area.adjusted(8, area.height() - 13, -8, -7) if roomy else area.adjusted(3, area.height() - 7, -3, -3)
+            lamps = (
+                area.adjusted(8, area.height() - 13, -8, -7) if roomy else area.adjusted(3, area.height() - 7, -3, -3)
+            )
             draw_lamps(painter, lamps, self._lamps[index], self.running[index])
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from simulator.chip import Buffer
 from simulator.dtypes import DType
-from simulator.recording.instruction import Access
 from simulator.layouts import Layout
+from simulator.recording.instruction import Access
 from simulator.recording.records import Tensor
 from simulator.replay.state import State
 from simulator.trace import Trace

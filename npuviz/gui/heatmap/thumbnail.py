@@ -14,8 +14,8 @@ from npuviz.gui.heatmap.scale import HeldScale
 from npuviz.gui.heatmap.subject import ABSENT, Elements, Mask, Offsets, Subject, tensor_subject
 from npuviz.gui.theme import current_theme
 from simulator.dtypes import DType
-from simulator.recording.instruction import Instruction
 from simulator.layouts import Layout
+from simulator.recording.instruction import Instruction
 from simulator.recording.records import Tensor
 from simulator.replay.state import State
 from simulator.trace import Trace

@@ -166,7 +166,11 @@ def _parse_bytes(text: str) -> int:
 
 def _parse_shape(text: str, count: int) -> tuple[int, ...]:
     parts = re.split(r"[\s,x×*]+", text.strip(" ()[],"))
-    if len(parts) > MOST_AXES or parts.count("-1") > 1 or not all(re.fullmatch("-1|[1-9][0-9]{0,17}", p) for p in parts):
+    if (
+        len(parts) > MOST_AXES
+        or parts.count("-1") > 1
+        or not all(re.fullmatch("-1|[1-9][0-9]{0,17}", p) for p in parts)
+    ):
         raise ValueError("Give a shape such as 64 x 128. One axis may be -1.")
     known = prod(abs(int(part)) for part in parts)
     if known > count:

@@ -55,7 +55,9 @@ class InspectorPanel(Panel):
     def refresh(self, changes: Change) -> None:
         self.choice.update()
         tab, session, trace = self.choice.tab, self.session, self.session.trace
-        self.tabs.set_labels([tab.label for tab in self.choice.tabs] or ["Inspector"], [t.tip for t in self.choice.tabs])
+        self.tabs.set_labels(
+            [tab.label for tab in self.choice.tabs] or ["Inspector"], [t.tip for t in self.choice.tabs]
+        )
         self.tabs.set_current(self.choice.current)
         self.subject = self.sheet = None
         if trace is None or tab is None or not trace.cores:
@@ -95,7 +97,9 @@ class InspectorPanel(Panel):
         page, mode = self._page, LOGICAL if self._mode == BOTH and not fractal else self._mode
         self.comparisons[Comparison.EXPECTED].setEnabled(has_expected(trace, subject))
         if mode == TABLE:
-            self.sheet = read_sheet(session, subject, page, logical_offsets(page), self._comparison, self.table.sheets.sheet)
+            self.sheet = read_sheet(
+                session, subject, page, logical_offsets(page), self._comparison, self.table.sheets.sheet
+            )
             self.table.show_sheet(self.sheet)
         else:
             sides = {"memory": mode != LOGICAL, "logical": mode != MEMORY}

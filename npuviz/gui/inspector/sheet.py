@@ -67,7 +67,9 @@ class Sheet:
         parts.append(f"= {number_text(self.cells.values[cell])}" if self.cells.written[cell] else "unwritten")
         if self.baseline:
             other = self.baseline.cells
-            parts.append(f"{self.baseline.word} {number_text(other.values[cell]) if other.written[cell] else 'unwritten'}")
+            parts.append(
+                f"{self.baseline.word} {number_text(other.values[cell]) if other.written[cell] else 'unwritten'}"
+            )
         return "  ".join(parts)
 
 

@@ -3,16 +3,14 @@
 from npuviz.debugger import stepping, wording
 from npuviz.debugger.breakpoints import Breakpoint
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.lists.tabbed import TabPage
+from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets.rows import Cell, RowList
 
 SWITCH_CELL, REMOVE_CELL = 0, 3
 
 
-class BreakpointsPanel(TabPage):
-    name = "Breakpoints"
-
+class BreakpointsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._points: list[Breakpoint] = []

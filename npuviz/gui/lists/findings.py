@@ -1,12 +1,12 @@
 """What the checks found."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.lists.tabbed import TabPage
+from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme, ui_font
 from npuviz.gui.widgets import EmptyState
 from npuviz.gui.widgets.rows import fill_rounded
@@ -18,10 +18,7 @@ MARGIN_PX = 12
 _WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 
 
-class FindingsPanel(TabPage):
-    name = "Findings"
-    line_requested = Signal(str, int)
-
+class FindingsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.findings: list[Finding] = []
@@ -35,9 +32,6 @@ class FindingsPanel(TabPage):
         self.items.activated.connect(self._activate)
         self.empty = EmptyState()
         self.fill_with(self.items, self.empty)
-
-    def badge(self) -> int | None:
-        return len(self.session.trace.findings) if self.session.trace else None
 
     def refresh(self, changes: Change) -> None:
         if Change.RUN in changes:
@@ -82,10 +76,7 @@ class FindingsPanel(TabPage):
         return "\n".join(lines)
 
     def _activate(self, index: QModelIndex) -> None:
-        finding = self.findings[index.row()]
-        self.session.go_to_finding(finding)
-        if finding.file and finding.line:
-            self.line_requested.emit(finding.file, finding.line)
+        self.session.go_to_finding(self.findings[index.row()])
 
 
 class _FindingPainter(QStyledItemDelegate):

@@ -12,15 +12,13 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 from npuviz.debugger import wording
 from npuviz.debugger.listing import InstructionFilter, filter_choices
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.lists.tabbed import TabPage
+from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme, mono_font, ui_font
 from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, plain_tooltip, tool_button
 from npuviz.gui.widgets.rows import Cell, RowList
 
 
-class InstructionsPanel(TabPage):
-    name = "Instructions"
-
+class InstructionsPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.filter = InstructionFilter()

@@ -2,20 +2,15 @@
 
 from bisect import bisect_right
 
-from PySide6.QtCore import Signal
-
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.lists.tabbed import TabPage
+from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets.rows import Cell, RowList
 from simulator.recording.records import Print
 
 
-class OutputPanel(TabPage):
-    name = "Output"
-    line_requested = Signal(str, int)
-
+class OutputPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._lines: list[tuple[Print, str]] = []
@@ -23,9 +18,6 @@ class OutputPanel(TabPage):
         self.rows.empty_text = "What the kernel and its host program print appears here."
         self.rows.activated.connect(self._activate)
         self.fill_with(self.rows)
-
-    def badge(self) -> int | None:
-        return (len(self.session.trace.prints) or None) if self.session.trace else None
 
     def refresh(self, changes: Change) -> None:
         trace, step = self.session.trace, self.session.step
@@ -54,4 +46,4 @@ class OutputPanel(TabPage):
         self.rows.set_rows(len(self._lines), row)
         self.session.go_to(printed.step)
         if printed.where:
-            self.line_requested.emit(printed.where.file, printed.where.line)
+            self.session.show_line(printed.where.file, printed.where.line)

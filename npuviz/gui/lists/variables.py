@@ -2,7 +2,7 @@
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.lists.tabbed import TabPage
+from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets.rows import Cell, RowList
 from simulator.recording.records import Variable
@@ -10,9 +10,7 @@ from simulator.recording.records import Variable
 FIRST_FRAME_ROW = 1
 
 
-class VariablesPanel(TabPage):
-    name = "Variables"
-
+class VariablesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._table: list[list[Cell]] = []

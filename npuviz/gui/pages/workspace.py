@@ -4,21 +4,17 @@ from PySide6.QtCore import QByteArray, QEvent, QRect, QSize, Qt
 from PySide6.QtGui import QEnterEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
-from npuviz.debugger.session import Session
-from npuviz.gui.core.panel import CorePanel
+from npuviz.debugger.session import Change, Session
 from npuviz.gui.inspector.panel import InspectorPanel
-from npuviz.gui.lists.breakpoints import BreakpointsPanel
 from npuviz.gui.lists.findings import FindingsPanel
-from npuviz.gui.lists.instructions import InstructionsPanel
-from npuviz.gui.lists.output import OutputPanel
-from npuviz.gui.lists.tabbed import TabbedPanel
-from npuviz.gui.lists.variables import VariablesPanel
+from npuviz.gui.pages.tabbed import TabbedPanel
+from npuviz.gui.panel import Panel
+from npuviz.gui.registry import PANELS
 from npuviz.gui.source.panel import SourcePanel
 from npuviz.gui.theme import current_theme
-from npuviz.gui.timeline.panel import TimelinePanel
 from npuviz.gui.widgets.rows import fill_rounded
 
-LAYOUT_VERSION = 1  # raise it when the docks change so much that older layouts should be dropped
+LAYOUT_VERSION = 2  # raise it when the docks change so much that older layouts should be dropped
 GRIP_PX = 9
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -32,25 +28,26 @@ class Workspace(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._session = session
         self._saved_layout: str | None = saved_layout
-        self.source = SourcePanel(session)
-        self.instructions, self.variables = InstructionsPanel(session), VariablesPanel(session)
-        self.breakpoints = BreakpointsPanel(session)
-        self.findings, self.output = FindingsPanel(session), OutputPanel(session)
-        self.core, self.inspector, self.timeline = CorePanel(session), InspectorPanel(session), TimelinePanel(session)
-        self.program = TabbedPanel(session, self.instructions, self.variables, self.breakpoints)
-        self.reports = TabbedPanel(session, self.findings, self.output)
-        panels = {
-            "Source": self.source,
-            "Instructions": self.program,
-            "Core": self.core,
-            "Inspector": self.inspector,
-            "Findings": self.reports,
-            "Timeline": self.timeline,
+        self.source, self.inspector = SourcePanel(session), InspectorPanel(session)
+        self.cards = {
+            card: TabbedPanel(session, [entry for entry in PANELS if entry.card == card])
+            for card in dict.fromkeys(entry.card for entry in PANELS)
         }
-        self.docks = {name: _Card(name, panel) for name, panel in panels.items()}
+        self._alone: dict[str, Panel] = {"Source": self.source, "Inspector": self.inspector}
+        self._card_of = {name: name for name in self._alone} | {entry.name: entry.card for entry in PANELS}
+        self.docks = {name: _Card(name, panel) for name, panel in (self._alone | self.cards).items()}
         self._arrange()
-        for panel in (self.findings, self.output):
-            panel.line_requested.connect(self.source.show_line)
+        session.subscribe(self._follow_request)
+
+    def panel(self, name: str) -> Panel:
+        return self._alone[name] if name in self._alone else self.cards[self._card_of[name]].page(name)
+
+    def show_panel(self, name: str) -> None:
+        card = self._card_of[name]
+        if card in self.cards:
+            self.cards[card].choose(name)
+        self.docks[card].show()
+        self.docks[card].raise_()
 
     def saved_layout(self) -> str:
         if self._saved_layout is not None:
@@ -63,14 +60,11 @@ class Workspace(QMainWindow):
         self._arrange()
         self._share_room()
 
-    def show_findings(self) -> None:
-        self.docks["Findings"].show()
-        self.docks["Findings"].raise_()
-        self.reports.show_page(0)
-
     def next_finding(self, direction: int) -> None:
-        self.show_findings()
-        self.findings.advance(direction)
+        self.show_panel("Findings")
+        findings = self.panel("Findings")
+        assert isinstance(findings, FindingsPanel)
+        findings.advance(direction)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The layout waits for the first showing, when the size is known."""
@@ -80,15 +74,19 @@ class Workspace(QMainWindow):
         if not (saved and self.restoreState(QByteArray.fromBase64(saved.encode(errors="ignore")), LAYOUT_VERSION)):
             self._share_room()
 
+    def _follow_request(self, changes: Change) -> None:
+        if Change.PANEL in changes and self._session.shown_panel:
+            self.show_panel(self._session.shown_panel)
+
     def _arrange(self) -> None:
         docks = self.docks
         self.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, docks["Source"])
         for beside, name, way in (
-            ("Source", "Timeline", _DOWN),
-            ("Source", "Core", _ACROSS),
-            ("Core", "Inspector", _ACROSS),
-            ("Source", "Instructions", _DOWN),
-            ("Inspector", "Findings", _DOWN),
+            ("Source", "Time", _DOWN),
+            ("Source", "Chip", _ACROSS),
+            ("Chip", "Inspector", _ACROSS),
+            ("Source", "Program", _DOWN),
+            ("Inspector", "Reports", _DOWN),
         ):
             self.addDockWidget(Qt.DockWidgetArea.TopDockWidgetArea, docks[name])
             docks[name].show()
@@ -99,11 +97,11 @@ class Workspace(QMainWindow):
         height = self.height() - 8
         timeline = round(height * (0.265 if height > 800 else 0.24))
         upper = height - timeline - 6
-        widths = {"Source": 0.3, "Core": 0.37, "Inspector": 0.33}
-        heights = {"Source": 0.57, "Instructions": 0.43, "Inspector": 0.74, "Findings": 0.26, "Core": 1}
+        widths = {"Source": 0.3, "Chip": 0.37, "Inspector": 0.33}
+        heights = {"Source": 0.57, "Program": 0.43, "Inspector": 0.68, "Reports": 0.32, "Chip": 1}
         for way, sizes in (
             (_ACROSS, {name: round(share * self.width()) for name, share in widths.items()}),
-            (_DOWN, {name: round(share * upper) for name, share in heights.items()} | {"Timeline": timeline}),
+            (_DOWN, {name: round(share * upper) for name, share in heights.items()} | {"Time": timeline}),
         ):
             self.resizeDocks([self.docks[name] for name in sizes], list(sizes.values()), way)
 

@@ -22,6 +22,8 @@ from simulator.errors import LoadError
 from simulator.findings import Finding
 from simulator.recording.sources import read_source
 
+_MOVES = Change.RUN | Change.CURSOR | Change.LINE
+
 
 @dataclass(frozen=True)
 class SourceFile:
@@ -69,10 +71,6 @@ class SourcePanel(Panel):
         self.invalidate(Change.RUN)
         return self._broken is not None
 
-    def show_line(self, path: str, line: int) -> None:
-        self.flush()
-        self._go_to(path, line)
-
     def toggle_breakpoint(self, line: int | None = None) -> None:
         if not (file := self._runnable_file()):
             return
@@ -99,7 +97,7 @@ class SourcePanel(Panel):
             self._list_files()
         if Change.RUN in changes and self._broken:
             self._show_file(len(self.files) - 1)
-        elif changes & (Change.RUN | Change.CURSOR) and (line := self._cursor_line()):
+        elif changes & _MOVES and (line := self.session.shown_line or self._cursor_line()):
             self._go_to(*line)
         else:
             self._mark()
