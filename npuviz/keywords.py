@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from npuviz.hints import did_you_mean
 from simulator.chip import Chip, load_chip
 from simulator.dtypes import DType
 from simulator.errors import LoadError
 from simulator.frontends.job import Reference, Supplied
 from simulator.frontends.patterns import PATTERNS
 from simulator.frontends.specs import parse_tensor_spec
+from simulator.hints import did_you_mean
 
 # Takes a value and the folder that relative paths start from. Returns what a Job holds, or raises ValueError.
 Check = Callable[[Any, Path], Any]

@@ -13,12 +13,12 @@ from typing import Any
 import tomli_w
 
 from npuviz.atomic import replacing
-from npuviz.hints import did_you_mean
 from npuviz.keywords import CHECKS, check_keyword, locate
 from simulator.chip import Chip
 from simulator.errors import LoadError
 from simulator.frontends.job import Reference
 from simulator.frontends.patterns import PATTERNS
+from simulator.hints import did_you_mean
 from simulator.recording.sources import read_source
 
 LAUNCH_FILE_NAME = "launch.toml"

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from npuviz.catalog import bundled_folders
-from npuviz.hints import did_you_mean
 from npuviz.keywords import CHECKS, check_keyword, locate
 from npuviz.launch_file import LAUNCH_FILE_NAME, read_launch_file
 from npuviz.source_kinds import source_kind
 from simulator.errors import LoadError
 from simulator.frontends.job import Job
+from simulator.hints import did_you_mean
 
 _KEYWORDS = [key for key in CHECKS if key not in ("source", "description")]
 

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from npuviz.runner.user_code import first_user_frame
+from simulator.frontends.user_code import first_user_frame
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame, Print
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from npuviz.hints import did_you_mean
-from npuviz.runner.user_code import where_raised
 from simulator.errors import LoadError
 from simulator.frontends.inputs import Wanted, resolve_expected
 from simulator.frontends.job import Job, Reference, Supplied
+from simulator.frontends.user_code import where_raised
+from simulator.hints import did_you_mean
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Tensor
 from simulator.recording.sources import read_source

@@ -3,9 +3,9 @@
 import re
 import signal
 
-from npuviz.runner.user_code import error_at, first_user_frame
 from simulator.findings import Finding
 from simulator.frontends.job import Job
+from simulator.frontends.user_code import error_at, first_user_frame
 from simulator.recording.records import Frame
 
 _FRAME = re.compile(r'^ +File "(.*)", line (\d+) in ', re.MULTILINE)

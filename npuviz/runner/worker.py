@@ -14,11 +14,11 @@ from npuviz.runner import guards
 from npuviz.runner.capture import Capture
 from npuviz.runner.expectations import record_expectations
 from npuviz.runner.mailbox import Mailbox, Phase, Request, receive_request
-from npuviz.runner.user_code import error_at, where_raised
 from npuviz.source_kinds import SOURCE_KINDS, source_kind
 from simulator import frontends, trace
 from simulator.errors import LoadError
 from simulator.frontends.job import Job
+from simulator.frontends.user_code import error_at, where_raised
 from simulator.native import library
 from simulator.recording.recorder import Recorder, RunStopped
 

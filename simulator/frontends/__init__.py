@@ -1,0 +1,3 @@
+"""From each language's source to instructions in a recording."""
+
+NATIVE_MODULES: tuple[str, ...] = ()

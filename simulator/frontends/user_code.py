@@ -1,10 +1,12 @@
 """Telling the user's frames from those of npuviz and of libraries."""
 
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from types import FrameType
 
 from simulator.findings import Finding
 from simulator.recording.records import Frame
@@ -26,6 +28,18 @@ def _is_users(file: str, source: Path) -> bool:
 
 def first_user_frame(innermost_first: Iterable[Frame], source: Path) -> Frame | None:
     return next((frame for frame in innermost_first if _is_users(frame.file, source)), None)
+
+
+def user_stack(source: Path) -> tuple[Frame, ...]:
+    """The user's frames that are running now, innermost first."""
+    frames = []
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        code = frame.f_code
+        if _is_users(code.co_filename, source):
+            frames.append(Frame(code.co_filename, frame.f_lineno, code.co_name))
+        frame = frame.f_back
+    return tuple(frames)
 
 
 def where_raised(error: BaseException, source: Path) -> Frame | None:

@@ -1,0 +1,51 @@
+"""What the stand-ins for the vendor's modules know of the run that they serve."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+from simulator.chip import Chip, load_chip
+from simulator.errors import LoadError
+from simulator.frontends.job import Job
+from simulator.frontends.user_code import user_stack
+from simulator.recording.recorder import Recorder
+from simulator.recording.records import Frame
+
+
+@runtime_checkable
+class SelfLaunching(Protocol):
+    """An entry that binds its own arguments. Tensor specs reach it as `TensorSpec`s, and not as dicts."""
+
+    def launch_as_entry(self, *args: Any, **kwargs: Any) -> None: ...
+
+
+@dataclass
+class Host:
+    job: Job
+    recorder: Recorder
+    source_chip: Chip | None = None  # the last that the source asked for
+    tensor_arguments: dict[str, dict[str, Any]] = field(default_factory=dict)  # the entry's, by parameter
+    built: list[Callable[[], None]] = field(default_factory=list)  # launched at the end, unless the program launches
+
+    def chip(self, default: str = "910") -> Chip:
+        if self.job.chip is None and self.source_chip is None:
+            return load_chip(default)
+        return self.job.chip or self.source_chip  # type: ignore[return-value]
+
+    def stack(self) -> tuple[Frame, ...]:
+        """The user's frames, innermost first; never empty."""
+        return user_stack(self.job.source) or (Frame(str(self.job.source), 1),)
+
+
+_active: list[Host] = []
+
+
+def begin_hosting(job: Job, recorder: Recorder) -> Host:
+    _active[:] = [Host(job, recorder)]
+    return _active[0]
+
+
+def host() -> Host:
+    if not _active:
+        raise LoadError("the vendor's modules work only while npuviz runs a kernel")
+    return _active[0]

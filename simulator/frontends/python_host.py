@@ -1,0 +1,134 @@
+"""Runs a Python file of TIK, TBE DSL or PyPTO, as a script or through its entry."""
+
+import inspect
+import sys
+import traceback
+import warnings
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from simulator.errors import LoadError
+from simulator.frontends import standins
+from simulator.frontends.entries import list_entries, obvious_entry, parse_source
+from simulator.frontends.hosting import Host, SelfLaunching, begin_hosting
+from simulator.frontends.job import EntryNeedsArguments, Job
+from simulator.frontends.specs import TensorSpec, parse_tensor_spec
+from simulator.frontends.user_code import where_raised
+from simulator.hints import did_you_mean
+from simulator.recording.recorder import Recorder
+
+_PACKAGE_DEPTH = 3  # relative imports may climb this many folders, the source's own included
+
+
+def run_python(job: Job, recorder: Recorder) -> None:
+    """An exception before the first launch means that the kernel cannot start; a later one is the program's crash."""
+    host = begin_hosting(job, recorder)
+    standins.install(job.source)
+    sys.path.insert(0, str(job.source.parent))
+    recorder.add_source(job.source)
+    try:
+        _run(host)
+    except LoadError as error:
+        raise _located(error, error, job) from None
+    except (Exception, SystemExit) as error:
+        if recorder.launches:
+            raise
+        raise _as_load_error(error, job) from None
+
+
+def _run(host: Host) -> None:
+    job = host.job
+    entry = job.entry or (_choose_entry(job) if job.args or job.kwargs else None)
+    module = _new_module(job.source, job.source.stem if entry else "__main__")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code = compile(parse_source(job.source), str(job.source), "exec", dont_inherit=True)
+        exec(code, vars(module))
+        if entry or not (host.built or host.recorder.launches):
+            entry = entry or _choose_entry(job)
+            _call(host, module, entry)
+    except SystemExit as request:
+        if request.code:
+            raise
+    if not host.recorder.launches:
+        if not host.built:
+            raise LoadError(f"{entry or 'the program'} ended without building a kernel", str(job.source))
+        # Supplied data can fit only one kernel.
+        for launch in host.built[-1:] if job.inputs or job.expected or job.reference else host.built:
+            launch()
+
+
+def _choose_entry(job: Job) -> str:
+    entries = list_entries(job.source)
+    if entry := obvious_entry(entries):
+        return entry.name
+    if not entries:
+        raise LoadError("the file launches no kernel, and has no function that could", str(job.source))
+    names = ", ".join(entry.name for entry in entries[:8])
+    raise EntryNeedsArguments(f"the file launches no kernel by itself: choose an entry from {names}", str(job.source))
+
+
+def _new_module(source: Path, name: str) -> ModuleType:
+    """It lies in made-up packages, so that relative imports work without running any `__init__.py`."""
+    package = ""
+    for folder in reversed(source.parents[:_PACKAGE_DEPTH]):
+        package = f"{package}.folder" if package else "npuviz_source"
+        sys.modules[package] = ModuleType(package)
+        sys.modules[package].__path__ = [str(folder)]
+    module = ModuleType(name if name == "__main__" else f"{package}.{name}")
+    module.__file__, module.__package__ = str(source), package
+    sys.modules[module.__name__] = module
+    return module
+
+
+def _call(host: Host, module: ModuleType, name: str) -> None:
+    job, function = host.job, getattr(module, name, None)
+    if not callable(function):
+        names = [entry.name for entry in list_entries(job.source)]
+        hint = did_you_mean(name, names, f"it has {', '.join(names[:8]) or 'none'}")
+        raise LoadError(f"the file has no function {name!r}{hint}", str(job.source))
+    args, kwargs = [_parsed(value) for value in job.args], {key: _parsed(value) for key, value in job.kwargs.items()}
+    if isinstance(function, SelfLaunching):
+        function.launch_as_entry(*args, **kwargs)
+        return
+    args, kwargs = [_as_dicts(value) for value in args], {key: _as_dicts(value) for key, value in kwargs.items()}
+    signature = inspect.signature(function)
+    try:
+        bound = signature.bind(*args, **kwargs).arguments
+    except TypeError as error:
+        line = next((entry.line for entry in list_entries(job.source) if entry.name == name), None)
+        kind = EntryNeedsArguments if "missing" in str(error) else LoadError
+        raise kind(f"cannot call {name}({', '.join(signature.parameters)}): {error}", str(job.source), line) from None
+    host.tensor_arguments = {key: dict(value) for key, value in bound.items() if _is_tensor(value)}
+    function(*args, **kwargs)
+
+
+def _parsed(value: Any) -> Any:
+    if type(value) in (list, tuple):  # operators such as concat take a list of tensors
+        return type(value)(map(_parsed, value))
+    return (isinstance(value, str) and parse_tensor_spec(value)) or value
+
+
+def _as_dicts(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_as_dicts, value))
+    return value.as_dict() if isinstance(value, TensorSpec) else value
+
+
+def _is_tensor(value: Any) -> bool:
+    return isinstance(value, dict) and "shape" in value and "dtype" in value
+
+
+def _as_load_error(error: BaseException, job: Job) -> LoadError:
+    if isinstance(error, SyntaxError):
+        return LoadError(f"syntax error: {error.msg}", error.filename, error.lineno)
+    said = traceback.format_exception_only(error)[-1].strip()
+    return _located(LoadError(f"the program stopped before any launch, with {said}"), error, job)
+
+
+def _located(error: LoadError, cause: BaseException, job: Job) -> LoadError:
+    if error.file:
+        return error
+    where = where_raised(cause, job.source)
+    return type(error)(error.message, *((where.file, where.line) if where else (str(job.source),)))

@@ -1,0 +1,83 @@
+"""Stand-ins for the vendor's Python modules. They exist only in the process that loads a kernel.
+
+Any name in them can be imported, since operator files import much that one call never needs. Using a name that
+`table` does not provide is an error.
+"""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+from simulator.errors import LoadError
+from simulator.frontends.standins.table import HOME_PACKAGES, PROVIDERS, ROOTS
+from simulator.hints import did_you_mean
+
+_HOME_SEARCH_DEPTH = 4
+
+
+class StandIn(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return _provided_names(self.__name__)
+        if name.startswith("__") and name.endswith("__"):
+            raise AttributeError(name)
+        for provider in _providers(self.__name__):
+            if name in provider.__all__:
+                setattr(self, name, getattr(provider, name))
+                return getattr(provider, name)
+        return importlib.import_module(f"{self.__name__}.{name}")
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        parent, _dot, name = self.__name__.rpartition(".")
+        raise LoadError(f"npuviz does not support {self.__name__}{did_you_mean(name, _provided_names(parent))}")
+
+    __call__ = __getitem__ = __iter__ = __index__ = __float__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = __mro_entries__ = _refuse
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _refuse
+
+
+class _Finder(MetaPathFinder, Loader):
+    def __init__(self, source: Path) -> None:
+        self._source = source
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        parent = name.rpartition(".")[0]
+        if name not in ROOTS and not isinstance(sys.modules.get(parent), StandIn):
+            return None
+        real = PathFinder.find_spec(name, path) if path else None
+        if real and not real.submodule_search_locations:
+            return real
+        # A real package's `__init__.py` is passed over: the vendor's import every operator.
+        spec = ModuleSpec(name, self, is_package=True)
+        spec.submodule_search_locations = list(real.submodule_search_locations or ()) if real else self._homes(name)
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return StandIn(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        pass
+
+    def _homes(self, name: str) -> list[str]:
+        if name not in HOME_PACKAGES:
+            return []
+        nearby = (folder / name.rpartition(".")[2] for folder in self._source.parents[:_HOME_SEARCH_DEPTH])
+        return [str(folder) for folder in nearby if folder.is_dir()] or [str(self._source.parent)]
+
+
+def install(source: Path) -> None:
+    sys.meta_path.insert(0, _Finder(source))
+
+
+def _providers(module: str) -> list[ModuleType]:
+    chosen = [provider for provider, modules in PROVIDERS.items() if module in modules.split()]
+    return [importlib.import_module(f"simulator.frontends.{provider}") for provider in chosen]
+
+
+def _provided_names(module: str) -> list[str]:
+    return [name for provider in _providers(module) for name in provider.__all__]

@@ -1,0 +1,53 @@
+"""The checks that operators make of their arguments."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+from simulator.errors import LoadError
+from simulator.frontends.standins.registration import leave_undecorated
+
+__all__ = [
+    "check_dtype",
+    "check_dtype_rule",
+    "check_input_type",
+    "check_kernel_name",
+    "check_op_params",
+    "check_shape",
+    "check_shape_rule",
+    "check_shape_size",
+    "check_tensor_shape_size",
+    "compare_tensor_dict_key",
+]
+
+check_input_type = check_op_params = leave_undecorated
+
+
+def check_dtype(dtype: str, check_list: Sequence[str] | None = None, param_name: str = "the dtype") -> None:
+    if check_list is not None and str(dtype).lower() not in check_list:
+        raise LoadError(f"the operator takes {check_list} for {param_name}, not {dtype}")
+
+
+def check_shape(shape: Sequence[int], *_: Any, param_name: str = "a shape", **__: Any) -> None:
+    if not isinstance(shape, list | tuple):
+        raise LoadError(f"{param_name} must be a list of lengths, not {shape!r}")
+
+
+def check_shape_size(shape: Sequence[int], limit: int = 1 << 63) -> int:
+    if prod(shape) > limit:
+        raise LoadError(f"the operator takes at most {limit:,} elements, and {list(shape)} has {prod(shape):,}")
+    return prod(shape)
+
+
+def check_kernel_name(kernel_name: str | None) -> None:
+    if kernel_name is not None and not isinstance(kernel_name, str):
+        raise LoadError(f"kernel_name must be text, not {kernel_name!r}")
+
+
+def compare_tensor_dict_key(dict1: dict[str, Any], dict2: dict[str, Any], dict_key: str) -> None:
+    first, second = (list(value) if isinstance(value := each[dict_key], tuple) else value for each in (dict1, dict2))
+    if first != second:
+        raise LoadError(f"the operator needs two tensors of the same {dict_key}, not {first} and {second}")
+
+
+check_dtype_rule, check_shape_rule, check_tensor_shape_size = check_dtype, check_shape, check_shape_size
