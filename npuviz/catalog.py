@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from npuviz.launch_file import LAUNCH_FILE_NAME, read_launch_file
-from npuviz.source_kinds import source_kind
+from npuviz.source_kinds import language_of
 from simulator.paths import data_folder
 
 
@@ -30,6 +30,6 @@ def bundled() -> list[BundledKernel]:
     for name in dict.fromkeys([*catalog["order"], *folders]):
         if folder := folders.get(name):
             launch = read_launch_file(folder / LAUNCH_FILE_NAME)
-            language = source_kind(launch.source).language
-            kernels.append(BundledKernel(name, language, launch.description, name in catalog["faulty"], folder))
+            faulty = name.startswith("faulty_")
+            kernels.append(BundledKernel(name, language_of(launch.source), launch.description, faulty, folder))
     return kernels

@@ -1,9 +1,11 @@
 """Which front end runs which kind of source file."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from simulator.errors import LoadError
+from simulator.recording.sources import read_source
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ _PYTHON = SourceKind(
     "TIK", "simulator.frontends.python_host:run_python", ("blocks", "sources", "include_dirs", "defines", "auto_sync")
 )
 _CPP = SourceKind("Ascend C", None)
+_PYTHON_MARKS = {"PyPTO": r"\b(import|from) pypto\b", "TIK": r"\bTik\(", "TBE DSL": r"\bplaceholder\("}
 
 SOURCE_KINDS = {".py": _PYTHON} | dict.fromkeys((".asc", ".cpp", ".cc", ".cxx", ".cce"), _CPP)
 
@@ -28,3 +31,12 @@ def source_kind(source: Path) -> SourceKind:
     if kind.front_end is None:
         raise LoadError(f"this version of npuviz cannot run {kind.language}; it runs TIK kernels (.py)", str(source))
     return kind
+
+
+def language_of(source: Path) -> str:
+    """Without running it."""
+    kind = source_kind(source)
+    if kind is _PYTHON:
+        text = read_source(source)
+        return next((language for language, mark in _PYTHON_MARKS.items() if re.search(mark, text)), kind.language)
+    return kind.language

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from simulator.chip import Buffer
 from simulator.isa import (
+    cache,
     conversion,
     cube,
     elementwise,
@@ -37,6 +38,7 @@ _FAMILIES = (
     proposals,
     conversion,
     sync,
+    cache,
 )
 NATIVE_MODULES = tuple(family.__name__ for family in _FAMILIES)
 OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}

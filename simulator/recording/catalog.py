@@ -16,6 +16,7 @@ from simulator.findings import Finding
 from simulator.isa.definition import BLOCK
 from simulator.recording.records import (
     Allocation,
+    Annotation,
     Context,
     Core,
     Declaration,
@@ -50,23 +51,29 @@ class Catalog:
         self.prints: list[Print] = []
         self.findings: list[Finding] = []
         self.expectations: list[Expectation] = []
+        self.annotations: list[Annotation] = []
 
     @classmethod
     def read(cls, path: Path) -> "Catalog":
         catalog = cls()
         lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []  # a kill may cut the last line short
-        for kind, fields in json.loads(b"[" + b",".join(lines) + b"]"):
-            catalog.add(_builder(_KINDS[kind])(fields))
+        for kind, fields, *position in json.loads(b"[" + b",".join(lines) + b"]"):
+            catalog.add(_builder(_KINDS[kind])(fields), *position)
         return catalog
 
-    def add(self, record: Any) -> int:
-        """Gives its position among those of its kind."""
+    def add(self, record: Any, position: int | None = None) -> int:
+        """Gives its position among those of its kind. With a position, it replaces what is there."""
         records = getattr(self, _list_name(type(record)))
         if isinstance(record, Placement) and record.id < len(records):
-            records[record.id] = record
-            return record.id
+            position = record.id
+        if position is not None:
+            records[position] = record
+            return position
         records.append(record)
         return len(records) - 1
+
+    def annotated(self, topic: str) -> list[Any]:
+        return [annotation.data for annotation in self.annotations if annotation.topic == topic]
 
     def chain(self, scope: int) -> list[Scope]:
         """What is alive in a scope, outermost first."""
@@ -115,8 +122,8 @@ def size_to_hold(placement: Placement, buffer: Buffer, chip: Chip) -> int:
     return max(chip.capacity.get(buffer, BLOCK), min(end, MAX_BUFFER_BYTES))
 
 
-def to_line(record: Any) -> bytes:
-    return json.dumps([_list_name(type(record)), record], default=_plain).encode() + b"\n"
+def to_line(record: Any, *position: int) -> bytes:
+    return json.dumps([_list_name(type(record)), record, *position], default=_plain).encode() + b"\n"
 
 
 def _plain(value: Any) -> Any:
@@ -138,7 +145,7 @@ def _list_name(kind: type) -> str:
 
 
 _RECORDS = (Allocation, Context, Core, Declaration, Expectation, Finding, Header, Launch, Placement, Print, Scope)
-_KINDS = {_list_name(kind): kind for kind in (*_RECORDS, Site, Source, Variable)}
+_KINDS = {_list_name(kind): kind for kind in (*_RECORDS, Annotation, Site, Source, Variable)}
 
 
 @cache

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from simulator.engine.machine import BUFFERS, Change, Counts, Fault, Row, SiteEntry, Write
 
-CATALOG, COUNTS, MEMORY = "catalog.jsonl", "counts", "memory"
+CATALOG, COUNTS, MEMORY, ATTACHMENTS = "catalog.jsonl", "counts", "memory", "attachments"
 COUNT_WORDS = len(Counts.field_kinds)
 HEADER_WORDS = COUNT_WORDS + BUFFERS  # the counts, then the extents
 GUARD_BYTES = 512  # follow each global allocation, so that a slight overrun needs no special handling
@@ -29,6 +29,10 @@ _SMALL_BYTES = 4 << 20  # a map holds a file descriptor, so files up to this siz
 
 def expected_file(folder: Path, position: int) -> Path:
     return folder / f"expected{position}.npy"
+
+
+def attachments(folder: Path) -> list[Path]:
+    return sorted((folder / ATTACHMENTS).glob("*"))
 
 
 def map_to_write(path: Path, size_bytes: int, offset: int = 0) -> NDArray[np.uint8]:

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.chip import Chip, CoreKind
+from simulator.engine.assembly import new_machine
 from simulator.engine.issuing import issue, set_variable
 from simulator.engine.journal import toggle
-from simulator.engine.machine import BEGAN, RESUMED, Counts, Machine, Ordering, Status, TensorEntry, new_machine
+from simulator.engine.machine import BEGAN, RESUMED, Counts, Machine, Ordering, Status, TensorEntry
 from simulator.errors import LoadError
 from simulator.findings import Finding, Severity
 from simulator.isa.definition import ABSENT
@@ -21,6 +22,7 @@ from simulator.recording import files
 from simulator.recording.catalog import Catalog, size_to_hold, to_line
 from simulator.recording.memories import Memories, with_room
 from simulator.recording.records import (
+    Annotation,
     Context,
     Core,
     Declaration,
@@ -61,7 +63,7 @@ class Recorder:
         self._log = (folder / files.CATALOG).open("wb", buffering=0)
         self._header = files.map_to_write(folder / files.COUNTS, 8 * files.HEADER_WORDS).view(np.int64)
         self._counts = Counts.over(self._header)
-        self._cores: dict[tuple[CoreKind, int], int] = {}
+        self._cores: dict[tuple[CoreKind, int, int], int] = {}
         self._source_paths: set[str] = set()
         self._pool_used = self._channels = 0
         self._last_site = -1
@@ -148,6 +150,21 @@ class Recorder:
                 toggle(self.machine, later[position:], image)
         return tensor.view(image)
 
+    def write_from_host(self, memory: int, address: int, data: NDArray[np.uint8]) -> None:
+        """Changes global memory between launches, in a way that replay can undo."""
+        counts, target = self._counts, self.memories.images[memory][address : address + data.size]
+        start, end = counts.deltas, counts.deltas + data.size
+        np.bitwise_xor(target, data, out=self._table("deltas", end)[start:end])
+        write = (2 * self.steps, memory, 1, -1, 0, address, data.size, 0, start)
+        self._table("writes", counts.writes + 1)[counts.writes] = write
+        counts.assign(deltas=end, writes=counts.writes + 1)
+        target[:] = data
+
+    def is_written_since(self, memory: int, step: int) -> bool:
+        """Whether a core has written to an allocation."""
+        writes = self._writes_to(memory)
+        return bool(np.any((writes["order"] > 2 * step) & (writes["core"] >= 0)))
+
     def add_variable(self, variable: Variable) -> int:
         self.machine.change_slots = with_room(self.machine.change_slots, len(self.catalog.variables) + 1)
         return self._add(variable)
@@ -180,12 +197,14 @@ class Recorder:
     ) -> None:
         self._add(Launch(name, self.steps, tuple(inputs), tuple(outputs), tuple(made_up)))
 
-    def core(self, kind: CoreKind, index: int) -> int:
-        """The position of one of the chip's cores among those that this run uses."""
-        if (kind, index) not in self._cores:
+    def core(self, kind: CoreKind, index: int, device: int | None = None) -> int:
+        """The position of a core among those that this run uses. Only a run on several devices names the device."""
+        key = kind, index, device or 0
+        if key not in self._cores:
             self.memories.add_core()
-            self._cores[kind, index] = self._add(Core(f"{_CORE_PREFIXES[kind]}{index}", kind))
-        return self._cores[kind, index]
+            prefix = "" if device is None else f"npu{device}."
+            self._cores[key] = self._add(Core(f"{prefix}{_CORE_PREFIXES[kind]}{index}", kind, device or 0))
+        return self._cores[key]
 
     def begin_block(self, core: int, block: int) -> int:
         context = self._add(Context(len(self.launches) - 1, block, core))
@@ -244,6 +263,21 @@ class Recorder:
         if finding.file:
             self.add_source(finding.file)
         self._add(finding)
+
+    def annotate(self, topic: str, data: Any) -> None:
+        """Keeps any JSON for the views that know the topic."""
+        self._add(Annotation(topic, data))
+
+    def attach(self, name: str, data: bytes) -> None:
+        """Appends to bytes that travel with the recording."""
+        (self._folder / files.ATTACHMENTS).mkdir(exist_ok=True)
+        with (self._folder / files.ATTACHMENTS / name).open("ab") as file:
+            file.write(data)
+
+    def amend(self, position: int, record: Any) -> None:
+        """Replaces a record of the catalog by one that says what was learnt since."""
+        self._log.write(to_line(record, position))
+        self.catalog.add(record, position)
 
     def report(self, kind: str, severity: Severity, message: str, where: Frame | None) -> None:
         """A finding just before the next step of the current core."""

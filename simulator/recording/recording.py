@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.chip import chip_from_description, load_chip
-from simulator.engine.machine import Counts, Machine, TensorEntry, new_machine
+from simulator.engine.assembly import new_machine
+from simulator.engine.machine import Counts, Machine, TensorEntry
 from simulator.recording import files
 from simulator.recording.catalog import Catalog
 from simulator.recording.records import Header, Tensor
@@ -51,6 +52,7 @@ class Recording:
             expectation.name: np.load(files.expected_file(folder, position))
             for position, expectation in enumerate(catalog.expectations)
         }
+        self.attachments = {path.name: files.load(path, np.dtype(np.uint8)) for path in files.attachments(folder)}
         # Global memory as the run left it, twice: replay winds the second back and forth.
         self.final_memory, self.working_memory = (
             files.load(folder / files.MEMORY, np.dtype(np.uint8)) for _ in range(2)

@@ -24,6 +24,7 @@ class Frame:
 class Core:
     name: str
     kind: CoreKind
+    device: int = 0
 
 
 @dataclass(frozen=True)
@@ -164,6 +165,12 @@ class Expectation:
     rtol: float | None
     atol: float | None
     max_mismatch: float
+
+
+@dataclass(frozen=True)
+class Annotation:
+    topic: str
+    data: Any
 
 
 @dataclass(frozen=True)

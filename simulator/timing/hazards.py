@@ -5,7 +5,7 @@ import numpy as np
 from simulator.chip import Buffer, Pipe
 from simulator.engine.decoding import buffer_of, run_start
 from simulator.engine.execution import start_address
-from simulator.engine.machine import BUFFERS
+from simulator.engine.machine import BUFFERS, Ordering
 from simulator.isa.definition import BLOCK, WRITE, Region, ceil_div
 from simulator.native.marks import native
 from simulator.native.primitives import address_of, at
@@ -36,14 +36,18 @@ def _blocks(timing: Timing, region: Region, run: int, buffer: int) -> tuple[int,
 
 
 @native
-def _wait_unless_in_order(timing: Timing, step: int) -> None:
+def _wait_unless_in_order(timing: Timing, step: int, ordering: int) -> None:
     """The cube keeps its own products in order without a barrier."""
-    if not timing.machine.bench.pipe == timing.machine.rows[step].pipe == Pipe.M:
+    pipe, earlier = timing.machine.bench.pipe, timing.machine.rows[step].pipe
+    if ordering == Ordering.VECTOR_AUTO:
+        if pipe == earlier == Pipe.V or pipe == Pipe.S or earlier == Pipe.S:
+            wait_for(timing, step)
+    elif not pipe == earlier == Pipe.M:
         wait_for(timing, step)
 
 
 @native
-def wait_for_hazards(timing: Timing, core: CoreClock) -> None:
+def wait_for_hazards(timing: Timing, core: CoreClock, ordering: int) -> None:
     bench = timing.machine.bench
     for index in range(bench.region_count):
         region = bench.regions[index]
@@ -58,14 +62,14 @@ def wait_for_hazards(timing: Timing, core: CoreClock) -> None:
                 if writers[block] != seen:
                     seen = writers[block]
                     if seen:
-                        _wait_unless_in_order(timing, seen - 1)
+                        _wait_unless_in_order(timing, seen - 1, ordering)
             for pipe in range(_WRITER):
                 if readers >> pipe & 1:
                     steps, latest = _shadow(timing, core, pipe, buffer), np.int32(0)
                     for block in range(first, end):
                         latest = max(latest, steps[block])
                     if latest:
-                        _wait_unless_in_order(timing, latest - 1)  # type: ignore[arg-type]
+                        _wait_unless_in_order(timing, latest - 1, ordering)  # type: ignore[arg-type]
 
 
 @native

@@ -78,7 +78,7 @@ def _time_step(timing: Timing, core: CoreClock, step: int, horizon: int) -> bool
     issue = max(core.clock + 1 + site.varying_count, lane.starts[ring])
     timing.ready, timing.cause = max(issue, lane.free), -1
     if site.ordering != Ordering.NONE:
-        wait_for_hazards(timing, core)
+        wait_for_hazards(timing, core, site.ordering)
     _wait_for_sync(timing, core)
     start = timing.ready
     if start > horizon and uses_global_bandwidth(machine):
