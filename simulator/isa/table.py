@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from simulator.chip import Buffer
 from simulator.isa import (
-    cache,
     conversion,
     cube,
     elementwise,
@@ -18,6 +17,7 @@ from simulator.isa import (
     rearranging,
     reduction,
     results,
+    scalar_cache,
     selection,
     sorting,
     sync,
@@ -38,7 +38,7 @@ _FAMILIES = (
     proposals,
     conversion,
     sync,
-    cache,
+    scalar_cache,
 )
 NATIVE_MODULES = tuple(family.__name__ for family in _FAMILIES)
 OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}

@@ -293,8 +293,13 @@ class Recorder:
         raise RunStopped
 
     def expect(
-        self, name: str, array: NDArray[Any], rtol: float | None = None, atol: float | None = None, max_mismatch: float = 0.0
-    ) -> None:  # fmt: skip
+        self,
+        name: str,
+        array: NDArray[Any],
+        rtol: float | None = None,
+        atol: float | None = None,
+        max_mismatch: float = 0.0,
+    ) -> None:
         storable = array if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1 else array.astype(np.float64)
         np.save(files.expected_file(self._folder, len(self.catalog.expectations)), storable)
         self._add(Expectation(name, rtol, atol, max_mismatch))
