@@ -7,8 +7,18 @@ Severity = Literal["error", "warning", "advice"]
 
 
 @dataclass(frozen=True)
+class Cells:
+    """The flat elements from `first` up to `end` of the tensor with this id, on a core unless it is global."""
+
+    tensor: int
+    first: int
+    end: int
+    core: int | None = None
+
+
+@dataclass(frozen=True)
 class Finding:
-    """All repeats of one kind of fault at one line. `core` and `step` are those of the first."""
+    """All repeats of one kind of fault at one line. `core`, `step`, `related` and `cells` are those of the first."""
 
     kind: str
     severity: Severity
@@ -18,4 +28,5 @@ class Finding:
     core: int | None = None
     step: int | None = None
     count: int = 1
-    related: tuple[int, ...] = ()
+    related: tuple[int, ...] = ()  # the other steps involved
+    cells: tuple[Cells, ...] = ()  # the elements involved, the most telling first
