@@ -1,8 +1,11 @@
 """Conversion between element types."""
 
+from collections.abc import Iterator
+
 from simulator.dtypes import DType
 from simulator.isa.definition import Bench, Op
 from simulator.isa.elementwise import elementwise_cost, elementwise_regions
+from simulator.isa.lane_sources import same_lane_sources
 from simulator.isa.lanes import (
     DENSE,
     Transfer,
@@ -16,6 +19,7 @@ from simulator.isa.lanes import (
     vector_address,
 )
 from simulator.isa.numbers import ONE, Rounding, convert, is_float, size_of
+from simulator.isa.sources import Scalar, Source, Target
 from simulator.native.marks import export
 from simulator.native.primitives import float_from_bits
 
@@ -34,6 +38,13 @@ def _execute(vector: Vector, bench: Bench) -> None:
             for lane in range(end):
                 values[lane] = convert(values[lane], source, target, vector.mode, scale, bench.saturates)
         store_result(vector, bench, by_host, repeat, end)
+
+
+def _sources(vector: Vector, target: Target) -> Iterator[Source]:
+    for source in same_lane_sources(("src0",), vector, target):
+        yield source
+        if vector.scalar != ONE:
+            yield Scalar("scalar", DType.float32)
 
 
 def _explain(vector: Vector) -> str:
@@ -55,5 +66,6 @@ OPS = [
         cost=elementwise_cost,
         limits=stride_limits(blk=65535, rep=4095) | {"mode": (0, Rounding.ODD)},
         defaults=DENSE | {"scalar": ONE},
+        sources=_sources,
     )
 ]

@@ -1,5 +1,7 @@
 """The matrix product."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from simulator.chip import Buffer, Pipe
@@ -21,6 +23,7 @@ from simulator.isa.definition import (
     touch_runs,
 )
 from simulator.isa.numbers import is_float, load_bits, load_floats, size_of, store_bits, store_floats
+from simulator.isa.sources import Source, Target, Used, old_value
 from simulator.layouts import Layout
 from simulator.native.marks import export, native
 from simulator.native.primitives import at, copy_bytes, fill_bytes, row_add_product, row_load, row_store
@@ -154,6 +157,19 @@ def _execute(mmad: Mmad, bench: Bench) -> None:
                 _update_tile(tile, panels + index * panel_bytes, mmad, bench)
 
 
+def _sources(mmad: Mmad, target: Target) -> Iterator[Source]:
+    strip, within = divmod(target.offset, _strip_bytes(mmad))
+    row, lane = divmod(within // target.size, 16)
+    depth, size = _depth(mmad), size_of(mmad.a.dtype)
+    fractals, along = np.divmod(np.arange(mmad.k), depth)
+    if mmad.accumulate:
+        yield old_value(target)
+    elif mmad.bias.tensor != ABSENT:
+        yield Used("bias", (16 * strip + lane) * target.size, size=target.size)
+    yield Used("a", (row // 16 * ceil_div(mmad.k, depth) + fractals) * FRACTAL + row % 16 * BLOCK + along * size)
+    yield Used("b", (fractals * ceil_div(mmad.n, 16) + strip) * FRACTAL + lane * BLOCK + along * size)
+
+
 def _layouts(mmad: Mmad) -> dict[str, Layout]:
     depth = BLOCK // DType(mmad.a.dtype).size
     m, k, n = ceil_div(mmad.m, 16) * 16, ceil_div(mmad.k, depth) * depth, ceil_div(mmad.n, 16) * 16
@@ -187,5 +203,6 @@ OPS = [
         homes={"dst": (Buffer.L0C,), "a": (Buffer.L0A,), "b": (Buffer.L0B,), "bias": (Buffer.BT, Buffer.L1)},
         alignments={"dst": elements(256)},
         layouts=_layouts,
+        sources=_sources,
     )
 ]

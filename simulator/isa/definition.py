@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from simulator.chip import Buffer, Pipe
+from simulator.isa.sources import Sources
 from simulator.layouts import Layout
 from simulator.native.marks import Export, native
 from simulator.native.primitives import address_of
@@ -205,6 +206,7 @@ class Op:
     homes: Mapping[str, tuple[Buffer, ...]] = field(default_factory=dict)  # default: UB
     alignments: Mapping[str, int] = field(default_factory=dict)  # default: the buffer's
     layouts: Callable[[Any], dict[str, Layout]] | None = None  # how it reads its operands as matrices
+    sources: Sources | None = None  # what makes an element of its result; by default, all that it reads
     variant: int = 0  # tells apart ops that share functions
     float_loop: Export[...] | None = None
     int_loop: Export[...] | None = None

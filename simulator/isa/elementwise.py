@@ -1,12 +1,15 @@
 """Vector instructions in which each lane depends only on the same lane of the sources."""
 
 import math
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simulator.isa.definition import READ, UPDATE, WRITE, Bench, Op
+from simulator.isa.lane_sources import same_lane_sources
 from simulator.isa.lanes import (
     DENSE,
     Transfer,
@@ -95,6 +98,7 @@ def _define(
     float_loop, int_loop = _loops(name, lane, kinds)
     forms = {name: formula} | ({scalar: formula.replace("{src1}", "{scalar}")} if scalar else {})
     for op_name, text in forms.items():
+        read = tuple("src1" if name == "scalar" else name for name in re.findall(r"{(\w+)}", text))
         OPS.append(
             Op(
                 op_name,
@@ -107,6 +111,7 @@ def _define(
                 cycles=cycles,
                 limits=stride_limits(blk=255 if "{src1}" in text else 65535, rep=255 if "{src1}" in text else 4095),
                 defaults=DENSE,
+                sources=partial(same_lane_sources, read, copied=text == "{src0}"),
                 variant=_READS_DST if "{dst}" in text else 0,
                 float_loop=float_loop,
                 int_loop=int_loop,

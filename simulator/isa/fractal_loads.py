@@ -1,5 +1,7 @@
 """Instructions that feed the cube: whole fractals, and windows of an image (im2col and its reverse)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from simulator.chip import Buffer
@@ -19,10 +21,12 @@ from simulator.isa.definition import (
 )
 from simulator.isa.moves import Atomic, deliver
 from simulator.isa.numbers import size_of, store_bits
+from simulator.isa.sources import Copied, Padding, Source, Target, Used, old_value
 from simulator.isa.wording import counted
 from simulator.layouts import Layout
 from simulator.native.marks import export, native
 from simulator.native.primitives import at, copy_bytes
+from simulator.native.structs import Ints
 
 
 class Load2d(Fields):
@@ -103,8 +107,8 @@ def _load2d(load: Load2d, bench: Bench) -> None:
 
 
 @native
-def _find_pixels(windows: Windows, repeat: int, bench: Bench) -> None:
-    """Puts in `bench.ints` the pixel of the image for each of a repeat's 16 windows, or -1."""
+def _find_pixels(windows: Windows, repeat: int, pixels: Ints) -> None:
+    """Puts in `pixels` the pixel of the image for each of a repeat's 16 windows, or -1."""
     reach_x = windows.width + windows.pad_left + windows.pad_right - windows.dilation_x * (windows.filter_width - 1)
     reach_y = windows.height + windows.pad_top + windows.pad_bottom - windows.dilation_y * (windows.filter_height - 1)
     across, down = max((reach_x - 1) // windows.stride_x + 1, 1), (reach_y - 1) // windows.stride_y + 1
@@ -119,7 +123,7 @@ def _find_pixels(windows: Windows, repeat: int, bench: Bench) -> None:
         y = row * windows.stride_y - windows.pad_top + tap_y * windows.dilation_y
         x = column * windows.stride_x - windows.pad_left + tap_x * windows.dilation_x
         inside = 0 <= y < windows.height and 0 <= x < windows.width and row < down and reach_x > 0
-        bench.ints[index] = (c1 * windows.height + y) * windows.width + x if inside else -1
+        pixels[index] = (c1 * windows.height + y) * windows.width + x if inside else -1
         row, column = (row + 1, 0) if column + 1 == across else (row, column + 1)
 
 
@@ -128,7 +132,7 @@ def _touch_image(windows: Windows, bench: Bench, image: Operand, access: int, pi
     """From the first pixel used to the last."""
     lowest, highest = 1 << 60, -1
     for repeat in range(windows.repeat):
-        _find_pixels(windows, repeat, bench)
+        _find_pixels(windows, repeat, bench.ints)
         for index in range(16):
             if bench.ints[index] >= 0:
                 lowest, highest = min(lowest, bench.ints[index]), max(highest, bench.ints[index])
@@ -148,7 +152,7 @@ def _load3d(windows: Windows, bench: Bench) -> None:
     for index in range(BLOCK // size):
         store_bits(padding + index * size, size, windows.pad_bits)
     for repeat in range(windows.repeat):
-        _find_pixels(windows, repeat, bench)
+        _find_pixels(windows, repeat, bench.ints)
         for index in range(16):
             source = windows.src.pointer + bench.ints[index] * BLOCK if bench.ints[index] >= 0 else padding
             copy_bytes(windows.dst.pointer + repeat * windows.jump * FRACTAL + index * BLOCK, source, BLOCK)
@@ -165,7 +169,7 @@ def _col2img_regions(windows: Windows, bench: Bench) -> None:
 def _col2img(windows: Windows, bench: Bench) -> None:
     pixel = 16 * size_of(windows.dst.dtype)
     for repeat in range(windows.repeat):
-        _find_pixels(windows, repeat, bench)
+        _find_pixels(windows, repeat, bench.ints)
         for index in range(16):
             if bench.ints[index] >= 0:
                 source = windows.src.pointer + (16 * repeat * windows.jump + index) * pixel
@@ -177,6 +181,45 @@ def _col2img(windows: Windows, bench: Bench) -> None:
 @export
 def _col2img_cost(windows: Windows, bench: Bench) -> int:
     return 16 * windows.repeat
+
+
+def before_transposing(offset: int) -> int:
+    """Where a byte of a fractal was before `transpose_tile`."""
+    row, within = divmod(offset, BLOCK)
+    return within // 2 * BLOCK + 2 * row + within % 2
+
+
+def _load2d_sources(load: Load2d, target: Target) -> Iterator[Source]:
+    repeat, within = divmod(target.offset, (load.dst_gap + 1) * FRACTAL)
+    fractal = load.start * FRACTAL + repeat * _source_step(load)
+    if not load.transpose or target.size <= 2:
+        yield Copied("src", fractal + (before_transposing(within) if load.transpose else within))
+    else:
+        yield Used("src", [fractal + before_transposing(within + part) for part in range(0, target.size, 2)], size=2)
+
+
+def _pixels(windows: Windows, repeat: int) -> list[int]:
+    pixels = np.zeros(16, np.int64)
+    _find_pixels(windows, repeat, pixels)
+    return pixels.tolist()
+
+
+def _load3d_sources(windows: Windows, target: Target) -> Iterator[Source]:
+    repeat, within = divmod(target.offset, windows.jump * FRACTAL)
+    pixel = _pixels(windows, repeat)[within // BLOCK]
+    yield Padding() if pixel < 0 else Copied("src", pixel * BLOCK + within % BLOCK)
+
+
+def _col2img_sources(windows: Windows, target: Target) -> list[Source]:
+    pixel_bytes = 16 * target.size
+    wanted, within = divmod(target.offset, pixel_bytes)
+    offsets = [
+        (16 * repeat * windows.jump + index) * pixel_bytes + within
+        for repeat in range(windows.repeat)
+        for index, pixel in enumerate(_pixels(windows, repeat))
+        if pixel == wanted
+    ]
+    return [old_value(target), Used("src", offsets)] if offsets else []
 
 
 def _explain_load2d(load: Load2d) -> str:
@@ -220,6 +263,7 @@ OPS = [
         limits={"start": (0, 65535), "repeat": (0, 255), "src_stride": (0, 65535), "dst_gap": (0, 65535)},
         defaults={"repeat": 1, "src_stride": 1},
         homes={"dst": (Buffer.L0A, Buffer.L0B, Buffer.L1), "src": (Buffer.L1, Buffer.GM)},
+        sources=_load2d_sources,
     ),
     Op(
         "load3d",
@@ -233,6 +277,7 @@ OPS = [
         defaults=_WINDOW_DEFAULTS,
         homes={"dst": (Buffer.L0A, Buffer.L0B, Buffer.UB), "src": (Buffer.L1,)},
         layouts=_image_layout,
+        sources=_load3d_sources,
     ),
     # Here dst is the image, with 16 channels to a pixel whatever their size, and each row of src is added into it.
     Op(
@@ -245,5 +290,6 @@ OPS = [
         cost=_col2img_cost,
         limits=_WINDOW_LIMITS,
         defaults=_WINDOW_DEFAULTS | {"repeat_mode": 1},
+        sources=_col2img_sources,
     ),
 ]

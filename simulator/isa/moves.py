@@ -1,5 +1,6 @@
 """Copies that leave the bytes as they are, and the scalar unit's loads and stores."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 
 from simulator.chip import Buffer, Pipe
@@ -20,6 +21,7 @@ from simulator.isa.definition import (
     touch_runs,
 )
 from simulator.isa.numbers import is_float, load_bits, load_float, size_of, store_bits, store_float, wrap
+from simulator.isa.sources import Copied, Padding, Scalar, Source, Target, Used, old_value
 from simulator.isa.wording import byte_size, counted
 from simulator.native.marks import export, native
 from simulator.native.primitives import copy_bytes
@@ -194,6 +196,29 @@ def _store(store: Store, bench: Bench) -> None:
     store_bits(store.dst.pointer, size_of(store.dst.dtype), store.value)
 
 
+def delivered(source_offset: int, target: Target, atomic: int) -> list[Source]:
+    return [old_value(target), Used("src", source_offset)] if atomic else [Copied("src", source_offset)]
+
+
+def _copy_sources(copy: Copy, target: Target) -> list[Source]:
+    burst, within = divmod(target.offset, (copy.burst_blocks + copy.dst_gap_blocks) * BLOCK)
+    return delivered(burst * (copy.burst_blocks + copy.src_gap_blocks) * BLOCK + within, target, copy.atomic)
+
+
+def _copy_in_sources(copy: PaddedCopy, target: Target) -> Iterator[Source]:
+    burst, within = divmod(target.offset, _row_bytes(copy) + copy.dst_gap * BLOCK)
+    first, within = burst * (copy.burst_bytes + copy.src_gap), within - copy.left_pad * target.size
+    if 0 <= within < copy.burst_bytes:
+        yield Copied("src", first + within)
+    else:
+        yield Padding() if copy.pads == 1 else Copied("src", first)
+
+
+def _copy_out_sources(copy: PaddedCopy, target: Target) -> list[Source]:
+    burst, within = divmod(target.offset, copy.burst_bytes + copy.dst_gap)
+    return delivered(burst * (ceil_div(copy.burst_bytes, BLOCK) + copy.src_gap) * BLOCK + within, target, copy.atomic)
+
+
 def move_text(move: Copy) -> str:
     return ("{dst} ← {src}", "{dst} += {src}", "{dst} ← max({dst}, {src})", "{dst} ← min({dst}, {src})")[move.atomic]
 
@@ -241,6 +266,7 @@ OPS = [
             "dst": (Buffer.GM, Buffer.L1, Buffer.UB, Buffer.BT, Buffer.FB),
             "src": (Buffer.GM, Buffer.L1, Buffer.UB),
         },
+        sources=_copy_sources,
     ),
     Op(
         "copy_in",
@@ -253,6 +279,7 @@ OPS = [
         limits=_PADDED_LIMITS | {"atomic": (0, 0)},
         defaults={"bursts": 1},
         homes={"dst": (Buffer.UB, Buffer.L1), "src": (Buffer.GM,)},
+        sources=_copy_in_sources,
     ),
     Op(
         "copy_out",
@@ -265,6 +292,7 @@ OPS = [
         limits=_PADDED_LIMITS,
         defaults={"bursts": 1},
         homes={"dst": (Buffer.GM,)},
+        sources=_copy_out_sources,
     ),
     Op(
         "move_register",
@@ -276,6 +304,7 @@ OPS = [
         limits={"size_bytes": (0, 255)},
         homes=dict.fromkeys(("dst", "src"), (Buffer.UB, Buffer.REG)),
         alignments={"dst": elements(1), "src": elements(1)},
+        sources=lambda move, target: [Copied("src", target.offset)],
     ),
     Op(
         "load",
@@ -299,5 +328,6 @@ OPS = [
         pipe=Pipe.S,
         homes={"dst": _SCALAR_HOMES},
         alignments={"dst": elements(1)},
+        sources=lambda store, target: [Scalar("value", store.dst.dtype)],
     ),
 ]

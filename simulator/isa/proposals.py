@@ -1,5 +1,8 @@
 """Region proposals, for non-maximum suppression. A proposal is x1, y1, x2, y2, score, label and two unused elements."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
 from simulator.chip import Buffer
@@ -18,6 +21,7 @@ from simulator.isa.definition import (
 )
 from simulator.isa.elementwise import larger, smaller
 from simulator.isa.numbers import ONE, load_bits, load_float, rounded, size_of, store_bits, store_float
+from simulator.isa.sources import Copied, Source, Target, Used, old_value
 from simulator.native.marks import export, native
 from simulator.native.primitives import float_from_bits
 
@@ -147,6 +151,27 @@ def _suppress_cost(suppression: Suppression, bench: Bench) -> int:
     return 16 * suppression.repeat
 
 
+def _sources(kind: int, proposals: Proposals, target: Target) -> list[Source]:
+    size, (row, column) = target.size, divmod(target.index, 16)
+    if kind in (_CONCAT, _EXTRACT):
+        return [Copied("src0", size * (target.index // 8 if kind == _CONCAT else 8 * target.index + proposals.field))]
+    if kind == _OUTER_SUM:
+        return [Used("src0", row * size), Used("src1", column * size)]
+    boxes = {"src0": target.index} if kind == _AREA else {"src0": row, "src1": column}
+    return [Used(name, (8 * box + np.arange(4)) * size) for name, box in boxes.items()]
+
+
+def _suppress_sources(suppression: Suppression, target: Target) -> Iterator[Source]:
+    repeats, boxes = BLOCK * np.arange(suppression.repeat), 2 * np.arange(16)
+    yield old_value(target)
+    yield Used("rows", np.add.outer(repeats * suppression.rows_rep, boxes), size=2)
+    yield Used("flags", np.add.outer(repeats * suppression.flags_rep, boxes), size=2, steers=True)
+
+
+def _diagonal_sources(suppression: Suppression, target: Target) -> list[Source]:
+    return [Used("register", 0, size=2), Used("rows", 2 * np.arange(target.offset // 2), size=2)]
+
+
 def _op(name: str, kind: int, text: str, explanation: str, cycles: int) -> Op:
     return Op(
         name,
@@ -159,6 +184,7 @@ def _op(name: str, kind: int, text: str, explanation: str, cycles: int) -> Op:
         cycles=(cycles, cycles),
         limits={"repeat": (0, 255), "field": (0, 7)},
         defaults={"repeat": 1, "edge": ONE},
+        sources=partial(_sources, kind),
         variant=kind,
     )
 
@@ -205,6 +231,7 @@ OPS = [
         limits={"repeat": (0, 255), "rows_rep": (0, 65535), "flags_rep": (0, 65535)},
         defaults={"repeat": 1},
         homes={"dst": (Buffer.REG,)},
+        sources=_suppress_sources,
     ),
     # dst[i] is 1 if bit i is set in the register, or in the row of an earlier box that was kept.
     Op(
@@ -218,5 +245,6 @@ OPS = [
         limits={"repeat": (1, 1)},
         defaults={"repeat": 1},
         homes={"register": (Buffer.REG,)},
+        sources=_diagonal_sources,
     ),
 ]

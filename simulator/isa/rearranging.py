@@ -1,43 +1,27 @@
-"""Vector instructions that move elements between lanes: transposes, gather and scatter."""
+"""Transposes by the vector unit."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
-from simulator.dtypes import DType
 from simulator.isa.definition import (
     BLOCK,
     FRACTAL,
     READ,
-    UPDATE,
     WRITE,
     Bench,
     Fields,
     Op,
     Operand,
-    elements,
     touch,
     touch_grid,
     touch_runs,
 )
-from simulator.isa.fractal_loads import transpose_tile
-from simulator.isa.lanes import (
-    DENSE,
-    Transfer,
-    Vector,
-    describe_extent,
-    int_vector,
-    lane_end,
-    lanes_cost,
-    lanes_for,
-    read_mask,
-    store_result,
-    stride_limits,
-    touch_lanes,
-    transfer_lanes,
-)
-from simulator.isa.numbers import load_bits, size_of, store_bits, wrap
+from simulator.isa.fractal_loads import before_transposing, transpose_tile
+from simulator.isa.numbers import load_bits, size_of, store_bits
+from simulator.isa.sources import Copied, Source, Target, last_run
 from simulator.isa.wording import counted
 from simulator.native.marks import export, native
-from simulator.native.primitives import address_of, copy_bytes
+from simulator.native.primitives import copy_bytes
 from simulator.native.structs import Table
 
 
@@ -76,16 +60,6 @@ class MatrixTranspose(Fields):
     columns: int
 
 
-class Indexed(Vector):
-    """`src1` holds a byte offset for each lane, densely, to which `scalar` is added.
-
-    A gather reads src0 at those offsets; a scatter writes dst there, the last lane winning.
-    """
-
-    lowest: int  # the results: the bytes that the offsets reached
-    highest: int
-
-
 @export
 def _transpose_regions(tiles: Transpose, bench: Bench) -> None:
     touch_runs(bench, tiles.dst, WRITE, FRACTAL, tiles.repeat, tiles.dst_rep * FRACTAL)
@@ -105,16 +79,17 @@ def _transpose_cost(tiles: Transpose, bench: Bench) -> int:
 
 
 @native
-def _first_byte(blocks: BlockTranspose, rep: int, high: int) -> int:
-    return (rep * BLOCK if blocks.repeat == 1 else 0) + (16 * high if size_of(blocks.dst[0].dtype) == 1 else 0)
+def _first_byte(repeat: int, size: int, rep: int, high: int) -> int:
+    return (rep * BLOCK if repeat == 1 else 0) + (16 * high if size == 1 else 0)
 
 
 @export
 def _blocks_regions(blocks: BlockTranspose, bench: Bench) -> None:
-    length = 16 if size_of(blocks.dst[0].dtype) == 1 else BLOCK
+    size = size_of(blocks.dst[0].dtype)
+    length = 16 if size == 1 else BLOCK
     dst_start, src_start = (
-        _first_byte(blocks, blocks.dst_rep, blocks.dst_high),
-        _first_byte(blocks, blocks.src_rep, blocks.src_high),
+        _first_byte(blocks.repeat, size, blocks.dst_rep, blocks.dst_high),
+        _first_byte(blocks.repeat, size, blocks.src_rep, blocks.src_high),
     )
     for index in range(16):
         touch_grid(bench, blocks.dst[index], WRITE, dst_start, length, blocks.repeat, blocks.dst_rep * BLOCK, 1, 0)
@@ -126,8 +101,8 @@ def _transpose_blocks(blocks: BlockTranspose, bench: Bench) -> None:
     size = size_of(blocks.dst[0].dtype)
     length, held, turned = 16 if size == 1 else BLOCK, bench.scratch + FRACTAL, bench.scratch + 2 * FRACTAL
     dst_start, src_start = (
-        _first_byte(blocks, blocks.dst_rep, blocks.dst_high),
-        _first_byte(blocks, blocks.src_rep, blocks.src_high),
+        _first_byte(blocks.repeat, size, blocks.dst_rep, blocks.dst_high),
+        _first_byte(blocks.repeat, size, blocks.src_rep, blocks.src_high),
     )
     for repeat in range(blocks.repeat):
         for index in range(16):
@@ -173,69 +148,24 @@ def _matrix_cost(matrix: MatrixTranspose, bench: Bench) -> int:
     return matrix.rows * matrix.columns * size_of(matrix.dst.dtype) // BLOCK
 
 
-_GATHER, _SCATTER = 0, 1
+def _transpose_sources(tiles: Transpose, target: Target) -> Iterator[Source]:
+    if found := last_run(target.offset, FRACTAL, tiles.repeat, tiles.dst_rep * FRACTAL):
+        yield Copied("src", found[0] * tiles.src_rep * FRACTAL + before_transposing(found[1]))
 
 
-@export
-def _indexed_regions(indexed: Indexed, bench: Bench) -> None:
-    lanes = lanes_for(size_of(indexed.dst.dtype))
-    read_mask(indexed, bench, lanes, 255)
-    indexed.src1_blk, indexed.src1_rep = 1, lanes * size_of(indexed.src1.dtype) // BLOCK
-    touch_lanes(indexed, bench, indexed.src1, READ, 1, indexed.src1_rep)
-    span = indexed.highest - indexed.lowest
-    if bench.op.variant == _GATHER:
-        touch_lanes(indexed, bench, indexed.dst, WRITE, indexed.dst_blk, indexed.dst_rep)
-        touch_grid(bench, indexed.src0, READ, indexed.lowest, span, 1, 0, 1, 0)
-    else:
-        touch_lanes(indexed, bench, indexed.src0, READ, indexed.src0_blk, indexed.src0_rep)
-        touch_grid(bench, indexed.dst, UPDATE, indexed.lowest, span, 1, 0, 1, 0)
+def _blocks_sources(blocks: BlockTranspose, target: Target) -> Iterator[Source]:
+    size, length = target.size, 16 if target.size == 1 else BLOCK
+    offset = target.offset - _first_byte(blocks.repeat, size, blocks.dst_rep, blocks.dst_high)
+    if found := last_run(offset, length, min(blocks.repeat, target.before), blocks.dst_rep * BLOCK):
+        repeat, within = found
+        column, row = divmod((int(target.operand.removeprefix("dst")) * length + within) // size, 16)
+        start = _first_byte(blocks.repeat, size, blocks.src_rep, blocks.src_high) + repeat * blocks.src_rep * BLOCK
+        yield Copied(f"src{row}", start + column * size, repeat)
 
 
-@export
-def _move_indexed(indexed: Indexed, bench: Bench) -> None:
-    gathers, size = bench.op.variant == _GATHER, size_of(indexed.dst.dtype)
-    table, offsets, values = indexed.src0 if gathers else indexed.dst, int_vector(bench, 1), int_vector(bench, 2)
-    lowest, highest = 1 << 60, -(1 << 60)
-    for repeat in range(indexed.repeat):
-        end = lane_end(indexed, bench, repeat)
-        transfer_lanes(bench, Transfer.LOAD_INTS, address_of(offsets), indexed.src1, 1, repeat * indexed.src1_rep, end)
-        if not gathers:
-            blocks = repeat * indexed.src0_rep
-            transfer_lanes(bench, Transfer.LOAD_INTS, address_of(values), indexed.src0, indexed.src0_blk, blocks, end)
-        for run in range(bench.lane_run_count):
-            for lane in range(bench.lane_runs[2 * run], min(bench.lane_runs[2 * run + 1], end)):
-                offset = wrap(indexed.scalar + offsets[lane], DType.uint32)
-                lowest, highest = min(lowest, offset), max(highest, offset + size)
-                if gathers:
-                    values[lane] = load_bits(table.pointer + offset, size) if offset + size <= table.room else 0
-                elif offset + size <= table.room:
-                    store_bits(table.pointer + offset, size, values[lane])
-        if gathers:
-            store_result(indexed, bench, False, repeat, end)
-    indexed.lowest, indexed.highest = lowest, highest
-
-
-@export
-def _indexed_cost(indexed: Indexed, bench: Bench) -> int:
-    return lanes_cost(indexed, bench)
-
-
-def _indexed(name: str, variant: int, text: str, explanation: str) -> Op:
-    return Op(
-        name,
-        Indexed,
-        _indexed_regions,
-        _move_indexed,
-        text,
-        lambda indexed: f"{explanation}, over {describe_extent(indexed)}.",
-        cost=_indexed_cost,
-        cycles=(24, 12),
-        limits=stride_limits(blk=65535, rep=65535),
-        defaults=DENSE,
-        results=("lowest", "highest"),
-        alignments={"src0" if variant == _GATHER else "dst": elements(1)},
-        variant=variant,
-    )
+def _matrix_sources(matrix: MatrixTranspose, target: Target) -> Iterator[Source]:
+    column, row = divmod(target.index, matrix.rows)
+    yield Copied("src", (row * matrix.columns + column) * target.size)
 
 
 _STRIDES = {"dst_rep": (0, 65535), "src_rep": (0, 65535)}
@@ -251,6 +181,7 @@ OPS = [
         cycles=(4, 4),
         limits=_STRIDES | {"repeat": (0, 4095)},
         defaults={"repeat": 1, "dst_rep": 1, "src_rep": 1},
+        sources=_transpose_sources,
     ),
     Op(
         "transpose_blocks",
@@ -265,6 +196,7 @@ OPS = [
         cycles=(4, 4),
         limits=_STRIDES | {"repeat": (0, 255), "dst_high": (0, 1), "src_high": (0, 1)},
         defaults={"repeat": 1},
+        sources=_blocks_sources,
     ),
     Op(
         "transpose_matrix",
@@ -275,9 +207,6 @@ OPS = [
         "Transposes the {rows} × {columns} matrix {src} into {dst}.",
         cost=_matrix_cost,
         limits={"rows": (0, 4095), "columns": (0, 4095)},
-    ),
-    _indexed("gather", _GATHER, "{dst} ← {src0} at {src1}", "Fills {dst} from {src0}, at the byte offsets in {src1}"),
-    _indexed(
-        "scatter", _SCATTER, "{dst} at {src1} ← {src0}", "Spreads {src0} into {dst}, at the byte offsets in {src1}"
+        sources=_matrix_sources,
     ),
 ]

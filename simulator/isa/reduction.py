@@ -4,11 +4,14 @@ Sums add neighbours as a tree, rounding at each level; masked lanes count as 0. 
 element's slot, and ties take the lowest. NaN wins a maximum and a minimum. Integers are exact up to 2²⁴.
 """
 
+from collections.abc import Iterator
 from enum import IntEnum
+from functools import partial
 
 import numpy as np
 
 from simulator.isa.definition import ABSENT, BLOCK, MAX_LANES, READ, WRITE, Bench, Op, elements, touch, touch_grid
+from simulator.isa.lane_sources import enabled_lanes, lane_offset, repeats_at
 from simulator.isa.lanes import (
     DENSE,
     Mask,
@@ -27,6 +30,7 @@ from simulator.isa.lanes import (
     vector_address,
 )
 from simulator.isa.numbers import from_float, is_float, rounded, size_of, store_bits
+from simulator.isa.sources import Source, Target, Used
 from simulator.native.marks import export, native
 from simulator.native.primitives import fill_bytes
 from simulator.native.structs import Float32, Floats
@@ -46,14 +50,14 @@ _BY_REPEAT, _BY_BLOCK, _BY_PAIR, _WHOLE = 0, 4, 8, 12  # and its high bits: whic
 
 
 @native
-def _group_lanes(vector: Vector, bench: Bench) -> int:
-    grouping, size = bench.op.variant & 12, size_of(vector.src0.dtype)
+def _group_lanes(vector: Vector, variant: int) -> int:
+    grouping, size = variant & 12, size_of(vector.src0.dtype)
     return 2 if grouping == _BY_PAIR else BLOCK // size if grouping == _BY_BLOCK else lanes_for(size)
 
 
 @native
-def _result_bytes(vector: Vector, bench: Bench) -> int:
-    indexed = bench.op.variant & 3 != _SUM and bench.op.variant & 12 != _BY_BLOCK and vector.mode < Report.VALUE
+def _result_bytes(vector: Vector, variant: int) -> int:
+    indexed = variant & 3 != _SUM and variant & 12 != _BY_BLOCK and vector.mode < Report.VALUE
     return size_of(vector.dst.dtype) * (2 if indexed else 1)
 
 
@@ -69,7 +73,7 @@ def _first_enabled(bench: Bench, first: int, end: int) -> int:
 
 @native
 def _touch_results(vector: Vector, bench: Bench, first_repeat: int, repeats: int) -> None:
-    group, width = _group_lanes(vector, bench), _result_bytes(vector, bench)
+    group, width = _group_lanes(vector, bench.op.variant), _result_bytes(vector, bench.op.variant)
     groups, end = lanes_for(size_of(vector.src0.dtype)) // group, lane_end(vector, bench, first_repeat)
     stride, streak = vector.dst_rep * groups * width, 0
     for index in range(groups + 1):
@@ -88,7 +92,7 @@ def _regions(vector: Vector, bench: Bench) -> None:
     if vector.repeat == 0:
         return
     if whole:
-        touch(bench, vector.dst, WRITE, _result_bytes(vector, bench))
+        touch(bench, vector.dst, WRITE, _result_bytes(vector, bench.op.variant))
         touch(bench, vector.extra, WRITE, vector.repeat * size * (1 if bench.op.variant & 3 == _SUM else 2))
     elif vector.mask_mode == Mask.COUNTER:
         _touch_results(vector, bench, 0, vector.repeat - 1)
@@ -164,8 +168,8 @@ def _reduce_groups(vector: Vector, bench: Bench) -> None:
     values, dtype, summing = float_vector(bench, 0), vector.dst.dtype, bench.op.variant & 3 == _SUM
     lanes, group, width = (
         lanes_for(size_of(vector.src0.dtype)),
-        _group_lanes(vector, bench),
-        _result_bytes(vector, bench),
+        _group_lanes(vector, bench.op.variant),
+        _result_bytes(vector, bench.op.variant),
     )
     report = Report.VALUE if summing or bench.op.variant & 12 == _BY_BLOCK else vector.mode
     for repeat in range(vector.repeat):
@@ -216,6 +220,22 @@ def _best_whole(vector: Vector, bench: Bench) -> None:
         _write(vector.dst.pointer, vector.dst.dtype, vector.mode, best, best_index)
 
 
+def _group_sources(variant: int, vector: Vector, target: Target) -> Iterator[Source]:
+    lanes, group = lanes_for(size_of(vector.src0.dtype)), _group_lanes(vector, variant)
+    distance, index = divmod(target.offset // _result_bytes(vector, variant), lanes // group)
+    for repeat in repeats_at(distance, vector.dst_rep, min(vector.repeat, target.before)):
+        enabled = enabled_lanes(vector, lanes, repeat)
+        if (members := enabled[enabled // group == index]).size:
+            yield Used("src0", lane_offset(vector, "src0", repeat, members), repeat)
+            return
+
+
+def _whole_sources(variant: int, vector: Vector, target: Target) -> Iterator[Source]:
+    lanes, own_repeat = lanes_for(size_of(vector.src0.dtype)), target.index // (1 if variant & 3 == _SUM else 2)
+    for repeat in range(vector.repeat) if target.operand == "dst" else [own_repeat]:
+        yield Used("src0", lane_offset(vector, "src0", repeat, enabled_lanes(vector, lanes, repeat)))
+
+
 def _op(name: str, combine: int, grouping: int, cycles: tuple[int, int], dst_alignment: int) -> Op:
     """`dst_rep` counts the results of one repeat, not blocks. A group with no enabled lane writes nothing.
 
@@ -237,6 +257,7 @@ def _op(name: str, combine: int, grouping: int, cycles: tuple[int, int], dst_ali
         limits={"dst_rep": (0, 65535), "src0_blk": (0, 65535), "src0_rep": (0, 65535), "mode": (0, 3)},
         defaults=DENSE | {"dst_rep": 1},
         alignments={"dst": dst_alignment, "extra": elements(1)},
+        sources=partial(_whole_sources if grouping == _WHOLE else _group_sources, combine | grouping),
         variant=combine | grouping,
     )
 

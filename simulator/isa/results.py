@@ -1,5 +1,7 @@
 """Moves into and out of L0C, which work on rows of 16 elements and can convert them on the way."""
 
+from collections.abc import Iterator
+
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.isa.definition import (
@@ -31,6 +33,7 @@ from simulator.isa.numbers import (
     to_float,
     wrap,
 )
+from simulator.isa.sources import Copied, Scalar, Source, Target, Used, last_run, old_value
 from simulator.isa.wording import counted
 from simulator.native.marks import export, native
 from simulator.native.primitives import float_bits, float_from_bits
@@ -145,6 +148,30 @@ def _execute(move: ResultMove, bench: Bench) -> None:
             deliver(target, bench.scratch, count * size_of(move.dst.dtype), move.atomic, move.dst.dtype, bench)
 
 
+def _sources(move: ResultMove, target: Target) -> Iterator[Source]:
+    for strip in reversed(range(ceil_div(move.columns, 16))):
+        length = min(16, move.columns - 16 * strip) * target.size
+        if found := last_run(target.offset - strip * move.dst_strip_pitch, length, move.rows, move.dst_row_pitch):
+            yield from _element_sources(move, target, strip, found[0], found[1] // target.size)
+            return
+
+
+def _element_sources(move: ResultMove, target: Target, strip: int, row: int, lane: int) -> list[Source]:
+    size = size_of(move.src.dtype)
+    offset = strip * move.src_strip_pitch + row * move.src_row_pitch + lane * size
+    others: list[Source] = [old_value(target)] if move.atomic else []
+    if move.bias.tensor != ABSENT:
+        others.append(Used("bias", (16 * strip + lane) * size, size=size))
+    if move.addend.tensor != ABSENT:
+        others.append(Used("addend", offset, size=size))
+    if move.scales.tensor != ABSENT:
+        others.append(Used("scales", strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)))
+    elif move.scale != ONE:
+        others.append(Scalar("scale", DType.float32))
+    changed = others or move.relu or move.src.dtype != move.dst.dtype
+    return [Used("src", offset), *others] if changed else [Copied("src", offset)]
+
+
 def _explain(move: ResultMove) -> str:
     steps = [f"adding {{{name}}}" for name in ("bias", "addend") if getattr(move, name).tensor != ABSENT]
     if move.scales.tensor != ABSENT:
@@ -174,6 +201,7 @@ def _op(name: str, targets: tuple[Buffer, ...], sources: tuple[Buffer, ...]) -> 
         | dict.fromkeys(pitches, (0, (1 << 36) - 1)),
         defaults={"scale": ONE},
         homes={"dst": targets, "src": sources} | tables,
+        sources=_sources,
     )
 
 

@@ -1,5 +1,6 @@
 """Comparing lanes into bits, and choosing lanes by bits. Lane 0 is the lowest bit of the lowest byte."""
 
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from simulator.chip import Buffer
 from simulator.isa.definition import ABSENT, READ, WRITE, Bench, Op, ceil_div, touch, touch_grid, touch_runs
+from simulator.isa.lane_sources import enabled_lanes, lane_offset, lane_source, writing_lane
 from simulator.isa.lanes import (
     DENSE,
     Mask,
@@ -24,6 +26,7 @@ from simulator.isa.lanes import (
     touch_lanes,
 )
 from simulator.isa.numbers import is_float, size_of, store_bits
+from simulator.isa.sources import Constant, Copied, Source, Target, Used
 from simulator.native.marks import export, native
 from simulator.native.primitives import at, fill_bytes
 
@@ -134,6 +137,11 @@ def _pack_regions(pack: Selection, bench: Bench) -> None:
         touch_grid(bench, pack.extra, READ, last * pack.src1_rep, ceil_div(lane_end(pack, bench, last), 8), 1, 0, 1, 0)
 
 
+@native
+def _in_pattern(lane: int, pattern: int) -> bool:
+    return lane % 2 == pattern - 1 if pattern <= 2 else pattern == 7 or lane % 4 == pattern - 3
+
+
 @export
 def _pack(pack: Selection, bench: Bench) -> None:
     values, size, pattern, kept = int_vector(bench, 0), size_of(pack.dst.dtype), pack.mode, 0
@@ -145,11 +153,43 @@ def _pack(pack: Selection, bench: Bench) -> None:
                 if pack.extra.tensor != ABSENT:
                     chosen = _bit(pack.extra.pointer + repeat * pack.src1_rep, lane) == 1
                 else:
-                    chosen = lane % 2 == pattern - 1 if pattern <= 2 else pattern == 7 or lane % 4 == pattern - 3
+                    chosen = _in_pattern(lane, pattern)
                 if chosen and (kept + 1) * size <= pack.dst.room:
                     store_bits(pack.dst.pointer + kept * size, size, values[lane])
                 kept += chosen
     pack.kept = kept
+
+
+def _compare_sources(vector: Vector, target: Target) -> list[Source]:
+    repeat, first = divmod(8 * target.offset, _lanes(vector))
+    lanes = enabled_lanes(vector, _lanes(vector), repeat)
+    lanes = lanes[(first <= lanes) & (lanes < first + 8 * target.size)]
+    return [lane_source(vector, name, repeat, lanes) for name in ("src0", "src1")] if lanes.size else [Constant()]
+
+
+def _select_sources(vector: Vector, target: Target) -> Iterator[Source]:
+    if found := writing_lane(vector, _lanes(vector), target):
+        repeat, lane = found
+        byte, bit = divmod(vector.mode * repeat * _lanes(vector) + lane, 8)
+        yield lane_source(vector, "src0" if target.peek("extra", byte, 1)[0] >> bit & 1 else "src1", repeat, lane, True)
+        yield Used("extra", byte, size=1, steers=True)
+
+
+def _pack_sources(pack: Selection, target: Target) -> Iterator[Source]:
+    position = target.index
+    for repeat in range(pack.repeat):
+        lanes = enabled_lanes(pack, _lanes(pack), repeat)
+        if pack.extra.tensor == ABSENT:
+            chosen = lanes[[_in_pattern(lane, pack.mode) for lane in lanes.tolist()]]
+        else:
+            bits = target.peek("extra", repeat * pack.src1_rep, int(lanes[-1]) // 8 + 1)
+            chosen = lanes[np.unpackbits(bits, bitorder="little")[lanes] == 1]
+            passed = lanes[lanes <= chosen[position]] if position < len(chosen) else lanes
+            yield Used("extra", repeat * pack.src1_rep + np.unique(passed // 8), size=1, steers=True)
+        if position < len(chosen):
+            yield Copied("src0", lane_offset(pack, "src0", repeat, int(chosen[position])))
+            return
+        position -= len(chosen)
 
 
 def _other(vector: Vector) -> str:
@@ -176,6 +216,7 @@ OPS = [
         limits=stride_limits(blk=65535, rep=4095) | {"mode": (Relation.LT, Relation.NE)},
         defaults=DENSE | {"mask_mode": Mask.ALL, "mode": Relation.EQ},
         homes={"dst": _BITS_HOME},
+        sources=_compare_sources,
     ),
     # `extra` holds the bits. `mode` 0: every repeat uses the same ones; 1: each uses the next.
     Op(
@@ -192,6 +233,7 @@ OPS = [
         limits=stride_limits(blk=255, rep=255) | {"mode": (0, 1)},
         defaults=DENSE,
         homes={"extra": _BITS_HOME},
+        sources=_select_sources,
     ),
     # Packs chosen lanes of src0 densely. They are chosen by the bits of `extra`, `src1_rep` BYTES further on in each
     # repeat; or, without it, by `mode`: 1 even lanes, 2 odd lanes, 3 to 6 lane 0 to 3 of each four, 7 all.
@@ -207,5 +249,6 @@ OPS = [
         limits=stride_limits(blk=65535, rep=65535) | {"mode": (0, 7)},
         defaults=DENSE | {"mask_mode": Mask.ALL, "src1_rep": 0},
         results=("kept",),
+        sources=_pack_sources,
     ),
 ]

@@ -3,7 +3,11 @@
 A proposal is 8 elements with the score fifth. A scored index is 8 bytes: the score, padded with zeros to 4, and a uint32.
 """
 
+from collections.abc import Iterator
+from functools import partial, reduce
 from typing import Annotated
+
+import numpy as np
 
 from simulator.isa.definition import (
     ABSENT,
@@ -20,6 +24,7 @@ from simulator.isa.definition import (
     words_of,
 )
 from simulator.isa.numbers import load_bits, load_float, size_of, store_bits
+from simulator.isa.sources import Constant, Copied, Padding, Source, Target, Used
 from simulator.native.marks import export, native
 from simulator.native.primitives import copy_bytes
 from simulator.native.structs import Float32, Struct, Table
@@ -62,19 +67,19 @@ def _precedes(score: Float32, other: Float32) -> bool:
 
 
 @native
-def _record(dtype: int, bench: Bench) -> tuple[int, int]:
+def _record(dtype: int, variant: int) -> tuple[int, int]:
     """The size of a record and the offset of its score."""
-    return (8 * size_of(dtype), 4 * size_of(dtype)) if bench.op.variant == _PROPOSALS else (8, 0)
+    return (8 * size_of(dtype), 4 * size_of(dtype)) if variant == _PROPOSALS else (8, 0)
 
 
 @native
-def _group(bench: Bench) -> int:
-    return 16 if bench.op.variant == _PROPOSALS else 32
+def _group(variant: int) -> int:
+    return 16 if variant == _PROPOSALS else 32
 
 
 @export
 def _sort_regions(sort: Sort, bench: Bench) -> None:
-    count, (record, _) = sort.repeat * _group(bench), _record(sort.src.dtype, bench)
+    count, (record, _) = sort.repeat * _group(bench.op.variant), _record(sort.src.dtype, bench.op.variant)
     touch(bench, sort.dst, WRITE, count * record)
     touch(bench, sort.src, READ, count * (record if bench.op.variant == _PROPOSALS else size_of(sort.src.dtype)))
     touch(bench, sort.indices, READ, count * 4)
@@ -85,11 +90,11 @@ def _sort(sort: Sort, bench: Bench) -> None:
     dtype, size, group, held, scores = (
         sort.src.dtype,
         size_of(sort.src.dtype),
-        _group(bench),
+        _group(bench.op.variant),
         bench.scratch,
         bench.floats,
     )
-    record, score_offset = _record(dtype, bench)
+    record, score_offset = _record(dtype, bench.op.variant)
     for repeat in range(sort.repeat):
         for index in range(group):
             position = repeat * group + index
@@ -125,7 +130,7 @@ def _total(merge: Merge) -> int:
 
 @export
 def _merge_regions(merge: Merge, bench: Bench) -> None:
-    (record, _), written = _record(merge.dst.dtype, bench), 0
+    (record, _), written = _record(merge.dst.dtype, bench.op.variant), 0
     step = _total(merge) * record
     if merge.stops:
         merge.repeat = legal(bench, _REPEAT_WORD, merge.repeat, 0, 1)
@@ -137,7 +142,7 @@ def _merge_regions(merge: Merge, bench: Bench) -> None:
 
 @export
 def _merge(merge: Merge, bench: Bench) -> None:
-    record, score_offset = _record(merge.dst.dtype, bench)
+    record, score_offset = _record(merge.dst.dtype, bench.op.variant)
     total = _total(merge)
     for repeat in range(merge.repeat):
         start = repeat * total * record
@@ -160,7 +165,48 @@ def _merge(merge: Merge, bench: Bench) -> None:
 
 @export
 def _merge_cost(merge: Merge, bench: Bench) -> int:
-    return merge.repeat * _total(merge) * _record(merge.dst.dtype, bench)[0] // 16
+    return merge.repeat * _total(merge) * _record(merge.dst.dtype, bench.op.variant)[0] // 16
+
+
+def _sort_sources(variant: int, sort: Sort, target: Target) -> Iterator[Source]:
+    group, size, (record, score_offset) = _group(variant), size_of(sort.src.dtype), _record(sort.src.dtype, variant)
+    position, within = divmod(target.offset, record)
+    first, pitch = position - position % group, record if variant == _PROPOSALS else size
+    scores = target.read("src", first * pitch, group * pitch // size, sort.src.dtype).astype(np.float32)
+    scores = scores[score_offset // size :: pitch // size]
+    chosen = first + int(np.lexsort((-scores, ~np.isnan(scores)))[position - first])
+    if within < pitch:
+        yield Copied("src", chosen * pitch + within)
+    elif within < 4:
+        yield Padding()
+    else:
+        yield Constant() if sort.indices.tensor == ABSENT else Copied("indices", 4 * chosen + within - 4)
+    yield Used("src", (first + np.arange(group)) * pitch + score_offset, steers=True)
+
+
+def _merge_sources(variant: int, merge: Merge, target: Target) -> Iterator[Source]:
+    dtype, size, (record, score_offset) = merge.dst.dtype, target.size, _record(merge.dst.dtype, variant)
+    lengths = [
+        length * (tensor != ABSENT) for tensor, length in zip(merge.src["tensor"], merge.length["value"], strict=True)
+    ]  # type: ignore[index,call-overload]
+    start = target.offset - target.offset % int(sum(lengths) * record)
+    position, within = divmod(target.offset - start, record)
+    lists = {
+        f"src{index}": target.read(f"src{index}", start, length * record // size, dtype)[
+            score_offset // size :: record // size
+        ].tolist()
+        for index, length in enumerate(map(int, lengths))
+        if length
+    }
+    taken = dict.fromkeys(lists, 0)
+    for _ in range(position + 1):
+        heads = {name: scores[taken[name]] for name, scores in lists.items() if taken[name] < len(scores)}
+        best = reduce(lambda best, name: name if _precedes(heads[name], heads[best]) else best, heads)
+        taken[best] += 1
+    yield Copied(best, start + (taken[best] - 1) * record + within)
+    for name, scores in lists.items():
+        compared = np.arange(min(taken[name] + (name != best), len(scores)))
+        yield Used(name, start + compared * record + score_offset, size=size, steers=True)
 
 
 def _sort_op(name: str, variant: int, what: str) -> Op:
@@ -174,6 +220,7 @@ def _sort_op(name: str, variant: int, what: str) -> Op:
         cost=_sort_cost,
         limits={"repeat": (0, 255)},
         defaults={"repeat": 1},
+        sources=partial(_sort_sources, variant),
         variant=variant,
     )
 
@@ -194,6 +241,7 @@ def _merge_op(name: str, variant: int, what: str, alignment: int) -> Op:
         defaults={"repeat": 1},
         results=tuple(f"taken{index}" for index in range(4)),
         alignments={f"src{index}": alignment for index in range(4)},
+        sources=partial(_merge_sources, variant),
         variant=variant,
     )
 
