@@ -1,6 +1,7 @@
 """The matrix product."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 
 import numpy as np
 
@@ -31,8 +32,16 @@ from simulator.native.primitives import at, copy_bytes, fill_bytes, row_add_prod
 _ROW = 64  # bytes in 16 float32
 _TILE = 16 * _ROW
 _EXACT_DEPTH = 256  # so many products of 8-bit integers add up exactly in float32
-_SPARE, _SUMS, _STRIP, _PANELS = 0, 2 * _TILE, 4 * _TILE, 1 << 20  # offsets in the scratch space
+_SPARE, _SUMS, _STRIP, _PANELS = 0, 4 * _TILE, 6 * _TILE, 1 << 20  # offsets in the scratch space
 _PANEL_ROOM = 4 << 20
+
+
+class Hf32(IntEnum):
+    """Whether, and how, float32 operands are first rounded to 11 bits of fraction."""
+
+    OFF = 0
+    NEAREST_EVEN = 1
+    NEAREST_AWAY = 2
 
 
 class Mmad(Fields):
@@ -50,11 +59,21 @@ class Mmad(Fields):
     n: int
     accumulate: bool  # start from what C holds
     dst_rows: int  # the rows of a column of fractals in C, where that is more than m rounded up to 16
+    vector: bool  # A is one plain row; the other rows of its fractals count as zeros
+    pads_k: bool  # A's rows of fractals are as long as k rounded up to 16
+    nibbles: bool  # A and B hold two signed 4-bit elements to a byte, the first in the low bits
+    hf32: int
 
 
 @native
 def _depth(mmad: Mmad) -> int:
-    return BLOCK // size_of(mmad.a.dtype)
+    return 2 * BLOCK if mmad.nibbles else BLOCK // size_of(mmad.a.dtype)
+
+
+@native
+def _a_pitch(mmad: Mmad) -> int:
+    """The bytes from one row of A's fractals to the next."""
+    return ceil_div(ceil_div(mmad.k, 16) * 16 if mmad.pads_k else mmad.k, _depth(mmad)) * FRACTAL
 
 
 @native
@@ -69,7 +88,10 @@ def _regions(mmad: Mmad, bench: Bench) -> None:
         return
     size = size_of(mmad.dst.dtype)
     touch_runs(bench, mmad.dst, UPDATE if mmad.accumulate else WRITE, m1 * 256 * size, n1, _strip_bytes(mmad))
-    touch(bench, mmad.a, READ, m1 * k1 * FRACTAL)
+    if mmad.vector:
+        touch(bench, mmad.a, READ, k1 * BLOCK)
+    else:
+        touch_runs(bench, mmad.a, READ, k1 * FRACTAL, m1, _a_pitch(mmad))
     touch(bench, mmad.b, READ, k1 * n1 * FRACTAL)
     if not mmad.accumulate:
         touch(bench, mmad.bias, READ, n1 * 16 * size)
@@ -78,17 +100,34 @@ def _regions(mmad: Mmad, bench: Bench) -> None:
 @export
 def _cost(mmad: Mmad, bench: Bench) -> int:
     steps = ceil_div(mmad.m, 16) * ceil_div(mmad.k, _depth(mmad)) * ceil_div(mmad.n, 16)
-    return steps * (2 if size_of(mmad.a.dtype) == 4 else 1)
+    return steps * (2 if size_of(mmad.a.dtype) == 4 and not mmad.hf32 else 1)
 
 
 @native
-def _widen(target: int, source: int, stride: int, dtype: int, mmad: Mmad, bench: Bench) -> None:
-    """A line of fractals along k, `stride` bytes apart, as float32 [k][16]."""
+def _unpack(target: int, source: int, dtype: int, count: int, mmad: Mmad) -> None:
+    """Consecutive elements of an operand, as the float32 that are multiplied."""
+    if mmad.nibbles:
+        for index in range(count):
+            at(target, np.float32)[index] = ((at(source, np.uint8)[index // 2] >> index % 2 * 4 & 15) ^ 8) - 8
+        return
+    load_floats(at(target, np.float32), source, dtype, count)
+    if mmad.hf32 and dtype == DType.float32:
+        for index in range(count):
+            bits = at(target, np.uint32)[index]
+            if bits & 0x7F800000 != 0x7F800000:
+                tie = 1 if mmad.hf32 == Hf32.NEAREST_AWAY else bits >> 12 & 1
+                at(target, np.uint32)[index] = (bits + 0x7FF + tie) & ~0xFFF
+
+
+@native
+def _widen(target: int, source: int, stride: int, lanes: int, dtype: int, mmad: Mmad, bench: Bench) -> None:
+    """A line of fractals along k, `stride` bytes apart, as float32 [k][16]. Each has `lanes` blocks."""
     depth = _depth(mmad)
     held, result = at(bench.scratch + _SPARE, np.float32), at(target, np.float32)
     dtype = dtype if size_of(dtype) == size_of(mmad.a.dtype) else mmad.a.dtype
+    fill_bytes(bench.scratch + _SPARE + 4 * lanes * depth, 0, 4 * (16 - lanes) * depth)
     for fractal in range(ceil_div(mmad.k, depth)):
-        load_floats(held, source + fractal * stride, dtype, 16 * depth)
+        _unpack(bench.scratch + _SPARE, source + fractal * stride, dtype, lanes * depth, mmad)
         for k in range(depth):
             for lane in range(16):
                 result[(fractal * depth + k) * 16 + lane] = held[lane * depth + k]
@@ -147,9 +186,11 @@ def _execute(mmad: Mmad, bench: Bench) -> None:
         first, count = part * batch, min(batch, n1 - part * batch)
         for index in range(count):
             source = mmad.b.pointer + (first + index) * FRACTAL
-            _widen(panels + index * panel_bytes, source, n1 * FRACTAL, mmad.b.dtype, mmad, bench)
+            _widen(panels + index * panel_bytes, source, n1 * FRACTAL, 16, mmad.b.dtype, mmad, bench)
         for row in range(m1):
-            _widen(bench.scratch + _STRIP, mmad.a.pointer + row * k1 * FRACTAL, FRACTAL, mmad.a.dtype, mmad, bench)
+            lanes = 1 if mmad.vector else 16
+            source = mmad.a.pointer + (0 if mmad.vector else row * _a_pitch(mmad))
+            _widen(bench.scratch + _STRIP, source, lanes * BLOCK, lanes, mmad.a.dtype, mmad, bench)
             for index in range(count):
                 tile = mmad.dst.pointer + (first + index) * _strip_bytes(mmad) + row * 256 * size_of(mmad.dst.dtype)
                 if not mmad.accumulate:
@@ -160,23 +201,27 @@ def _execute(mmad: Mmad, bench: Bench) -> None:
 def _sources(mmad: Mmad, target: Target) -> Iterator[Source]:
     strip, within = divmod(target.offset, _strip_bytes(mmad))
     row, lane = divmod(within // target.size, 16)
-    depth, size = _depth(mmad), size_of(mmad.a.dtype)
-    fractals, along = np.divmod(np.arange(mmad.k), depth)
+    packed_k = ceil_div(mmad.k, 2) if mmad.nibbles else mmad.k
+    fractals, along = np.divmod(np.arange(packed_k) * size_of(mmad.a.dtype), BLOCK)
     if mmad.accumulate:
         yield old_value(target)
     elif mmad.bias.tensor != ABSENT:
         yield Used("bias", (16 * strip + lane) * target.size, size=target.size)
-    yield Used("a", (row // 16 * ceil_div(mmad.k, depth) + fractals) * FRACTAL + row % 16 * BLOCK + along * size)
-    yield Used("b", (fractals * ceil_div(mmad.n, 16) + strip) * FRACTAL + lane * BLOCK + along * size)
+    if not mmad.vector:
+        yield Used("a", row // 16 * _a_pitch(mmad) + fractals * FRACTAL + row % 16 * BLOCK + along)
+    elif row % 16 == 0:
+        yield Used("a", fractals * BLOCK + along)
+    yield Used("b", (fractals * ceil_div(mmad.n, 16) + strip) * FRACTAL + lane * BLOCK + along)
 
 
 def _layouts(mmad: Mmad) -> dict[str, Layout]:
-    depth = BLOCK // DType(mmad.a.dtype).size
-    m, k, n = ceil_div(mmad.m, 16) * 16, ceil_div(mmad.k, depth) * depth, ceil_div(mmad.n, 16) * 16
+    """Nibbles are shown as the bytes that hold them."""
+    c0, k1 = BLOCK // size_of(mmad.a.dtype), ceil_div(mmad.k, _depth(mmad))
+    m, n = ceil_div(mmad.m, 16) * 16, ceil_div(mmad.n, 16) * 16
     return {
         "dst": Layout("NZ", (max(m, ceil_div(mmad.dst_rows, 16) * 16), n)),
-        "a": Layout("zZ", (m, k), depth),
-        "b": Layout("nZ", (k, n), depth),
+        "a": Layout("ND", (1, k1 * c0)) if mmad.vector else Layout("zZ", (m, _a_pitch(mmad) // FRACTAL * c0), c0),
+        "b": Layout("nZ", (k1 * c0, n), c0),
     }
 
 
@@ -199,7 +244,7 @@ OPS = [
         ),
         pipe=Pipe.M,
         cost=_cost,
-        limits=dict.fromkeys(("m", "k", "n"), (0, 4095)) | {"dst_rows": (0, 65535)},
+        limits=dict.fromkeys(("m", "k", "n"), (0, 4095)) | {"dst_rows": (0, 65535), "hf32": (0, 2)},
         homes={"dst": (Buffer.L0C,), "a": (Buffer.L0A,), "b": (Buffer.L0B,), "bias": (Buffer.BT, Buffer.L1)},
         alignments={"dst": elements(256)},
         layouts=_layouts,

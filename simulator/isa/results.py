@@ -31,25 +31,26 @@ from simulator.isa.numbers import (
     store_bits,
     store_floats,
     to_float,
-    wrap,
 )
 from simulator.isa.sources import Copied, Scalar, Source, Target, Used, last_run, old_value
 from simulator.isa.wording import counted
 from simulator.native.marks import export, native
 from simulator.native.primitives import float_bits, float_from_bits
+from simulator.native.structs import Float32
 
 
 class ResultMove(Fields):
     """Columns come in strips of 16; the last strip may be short. Pitches are in bytes, start to start.
 
-    In order, an element gets its bias, its addend, its scale, dst's type (to nearest, saturating), and relu.
+    In order, an element gets its bias, its addend, its scale, dst's type (to nearest, saturating), and relu. In an
+    8-bit dst it is held to 9 bits instead, and gets relu and its zero point before it saturates.
     """
 
     dst: Operand
     src: Operand
     bias: Operand  # a value of src's type for each column
     addend: Operand  # laid out like src
-    scales: Operand  # 16 values of a float type, one for each column of a strip
+    scales: Operand  # 16 values, one for each column of a strip: floats, or uint64 as `_scale` and `_zero_point` read
     rows: int
     columns: int
     src_row_pitch: int
@@ -60,17 +61,25 @@ class ResultMove(Fields):
     scale: int  # the bits of a float32, where there are no `scales`
     relu: bool
     atomic: int
+    zero_point: int  # where there are no uint64 `scales`
+    dst_strip_columns: int  # 16, or 8 or 32 to split or merge strips
+
+
+@native
+def _dst_width(move: ResultMove) -> int:
+    return 8 if move.dst_strip_columns < 16 else move.dst_strip_columns // 16 * 16
 
 
 @native
 def _touch_strips(
     move: ResultMove, bench: Bench, operand: Operand, access: int, size: int, rows: int, row_pitch: int, strip_pitch: int
 ) -> None:  # fmt: skip
-    strips, rest = divmod(move.columns, 16)
-    if strip_pitch == 16 * size:
+    width = _dst_width(move) if access != READ else 16
+    strips, rest = divmod(move.columns, width)
+    if strip_pitch == width * size:
         touch_grid(bench, operand, access, 0, move.columns * size, rows, row_pitch, 1, 0)
     else:
-        touch_grid(bench, operand, access, 0, 16 * size, rows, row_pitch, strips, strip_pitch)
+        touch_grid(bench, operand, access, 0, width * size, rows, row_pitch, strips, strip_pitch)
         touch_grid(bench, operand, access, strips * strip_pitch, rest * size, rows, row_pitch, 1, 0)
 
 
@@ -93,7 +102,29 @@ def _scale(move: ResultMove, strip: int, lane: int) -> float:
     if move.scales.tensor == ABSENT:
         return float_from_bits(move.scale)
     address = move.scales.pointer + strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)
+    if move.scales.dtype == DType.uint64:  # a float32 of which the chip keeps 10 bits of fraction
+        return float_from_bits(load_bits(address, 4) & 0xFFFFE000)
     return load_float(address, move.scales.dtype)
+
+
+@native
+def _zero_point(move: ResultMove, strip: int, lane: int) -> int:
+    if move.scales.tensor == ABSENT or move.scales.dtype != DType.uint64:
+        return move.zero_point
+    word = load_bits(move.scales.pointer + strip * move.scales_strip_pitch + 8 * lane, 8)
+    return ((word >> 37 & 0x1FF) ^ 0x100) - 0x100
+
+
+@native
+def _whole(bits: int, dtype: int, scale: Float32, move: ResultMove, strip: int, lane: int) -> int:
+    """An element for a dst of integers."""
+    short = size_of(move.dst.dtype) == 1
+    value = convert(bits, dtype, DType.int64 if short else move.dst.dtype, Rounding.NEAREST_EVEN, scale, True)
+    value = max(value, 0) if move.relu else value
+    if not short:
+        return value
+    lowest = -128 if move.dst.dtype == DType.int8 else 0
+    return max(lowest, min(max(-256, min(value, 255)) + _zero_point(move, strip, lane), lowest + 255))
 
 
 @native
@@ -116,7 +147,7 @@ def _float_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: i
         return
     size = size_of(move.dst.dtype)
     for lane in range(count):
-        whole = convert(float_bits(values[lane]), DType.float32, move.dst.dtype, Rounding.NEAREST_EVEN, 1, True)
+        whole = _whole(float_bits(values[lane]), DType.float32, 1, move, strip, lane)
         store_bits(bench.scratch + lane * size, size, whole)
 
 
@@ -129,46 +160,60 @@ def _int_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: int
             value += load_bits(move.bias.pointer + (16 * strip + lane) * size, size)
         if move.addend.tensor != ABSENT:
             value += load_bits(move.addend.pointer + offset + lane * size, size)
-        bits = convert(value, dtype, target, Rounding.NEAREST_EVEN, _scale(move, strip, lane), bench.saturates)
-        negative = to_float(bits, target) <= 0 if is_float(target) else wrap(bits, target) < 0
-        store_bits(bench.scratch + lane * size_of(target), size_of(target), 0 if move.relu and negative else bits)
+        if is_float(target):
+            bits = convert(value, dtype, target, Rounding.NEAREST_EVEN, _scale(move, strip, lane), True)
+            bits = 0 if move.relu and to_float(bits, target) <= 0 else bits
+        else:
+            bits = _whole(value, dtype, _scale(move, strip, lane), move, strip, lane)
+        store_bits(bench.scratch + lane * size_of(target), size_of(target), bits)
 
 
 @export
 def _execute(move: ResultMove, bench: Bench) -> None:
     for strip in range(ceil_div(move.columns, 16)):
-        count = min(16, move.columns - 16 * strip)
+        count, size, width = min(16, move.columns - 16 * strip), size_of(move.dst.dtype), _dst_width(move)
+        start = move.dst.pointer + 16 * strip // width * move.dst_strip_pitch + 16 * strip % width * size
         for row in range(move.rows):
             offset = strip * move.src_strip_pitch + row * move.src_row_pitch
             if is_float(move.src.dtype):
                 _float_row(move, bench, strip, offset, count)
             else:
                 _int_row(move, bench, strip, offset, count)
-            target = move.dst.pointer + strip * move.dst_strip_pitch + row * move.dst_row_pitch
-            deliver(target, bench.scratch, count * size_of(move.dst.dtype), move.atomic, move.dst.dtype, bench)
+            target = start + row * move.dst_row_pitch
+            for lane in range(0, count, width):
+                deliver(
+                    target,
+                    bench.scratch + lane * size,
+                    min(width, count - lane) * size,
+                    move.atomic,
+                    move.dst.dtype,
+                    bench,
+                )
+                target += move.dst_strip_pitch
 
 
 def _sources(move: ResultMove, target: Target) -> Iterator[Source]:
-    for strip in reversed(range(ceil_div(move.columns, 16))):
-        length = min(16, move.columns - 16 * strip) * target.size
+    width = _dst_width(move)
+    for strip in reversed(range(ceil_div(move.columns, width))):
+        length = min(width, move.columns - width * strip) * target.size
         if found := last_run(target.offset - strip * move.dst_strip_pitch, length, move.rows, move.dst_row_pitch):
-            yield from _element_sources(move, target, strip, found[0], found[1] // target.size)
+            yield from _element_sources(move, target, found[0], strip * width + found[1] // target.size)
             return
 
 
-def _element_sources(move: ResultMove, target: Target, strip: int, row: int, lane: int) -> list[Source]:
-    size = size_of(move.src.dtype)
+def _element_sources(move: ResultMove, target: Target, row: int, column: int) -> list[Source]:
+    size, (strip, lane) = size_of(move.src.dtype), divmod(column, 16)
     offset = strip * move.src_strip_pitch + row * move.src_row_pitch + lane * size
     others: list[Source] = [old_value(target)] if move.atomic else []
     if move.bias.tensor != ABSENT:
-        others.append(Used("bias", (16 * strip + lane) * size, size=size))
+        others.append(Used("bias", column * size, size=size))
     if move.addend.tensor != ABSENT:
         others.append(Used("addend", offset, size=size))
     if move.scales.tensor != ABSENT:
         others.append(Used("scales", strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)))
     elif move.scale != ONE:
         others.append(Scalar("scale", DType.float32))
-    changed = others or move.relu or move.src.dtype != move.dst.dtype
+    changed = others or move.relu or move.zero_point or move.src.dtype != move.dst.dtype
     return [Used("src", offset), *others] if changed else [Copied("src", offset)]
 
 
@@ -197,9 +242,15 @@ def _op(name: str, targets: tuple[Buffer, ...], sources: tuple[Buffer, ...]) -> 
         move_text,  # type: ignore[arg-type]
         _explain,
         pipe=None,
-        limits={"rows": (0, 65535), "columns": (0, 65535), "atomic": (0, 3)}
+        limits={
+            "rows": (0, 65535),
+            "columns": (0, 65535),
+            "atomic": (0, 3),
+            "dst_strip_columns": (8, 32),
+            "zero_point": (-256, 255),
+        }
         | dict.fromkeys(pitches, (0, (1 << 36) - 1)),
-        defaults={"scale": ONE},
+        defaults={"scale": ONE, "dst_strip_columns": 16},
         homes={"dst": targets, "src": sources} | tables,
         sources=_sources,
     )
@@ -208,4 +259,5 @@ def _op(name: str, targets: tuple[Buffer, ...], sources: tuple[Buffer, ...]) -> 
 OPS = [
     _op("copy_l0c", targets=(Buffer.UB, Buffer.L0C), sources=(Buffer.UB, Buffer.L0C)),
     _op("fixpipe", targets=(Buffer.GM, Buffer.L1), sources=(Buffer.L0C,)),
+    _op("load_bias", targets=(Buffer.BT,), sources=(Buffer.L1,)),
 ]

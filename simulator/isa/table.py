@@ -10,6 +10,7 @@ from simulator.chip import Buffer
 from simulator.isa import (
     conversion,
     cube,
+    cube_feeds,
     elementwise,
     fractal_loads,
     indexed,
@@ -22,6 +23,7 @@ from simulator.isa import (
     selection,
     sorting,
     sync,
+    unrolling,
 )
 from simulator.isa.definition import Op, OpEntry
 from simulator.native.library import build
@@ -36,6 +38,8 @@ _FAMILIES = (
     selection,
     results,
     fractal_loads,
+    cube_feeds,
+    unrolling,
     sorting,
     proposals,
     conversion,

@@ -18,15 +18,18 @@ from tests.isa.cases import BUFFER_BYTES, Draft
 from tests.isa.memory import Memory, Place
 from tests.isa.twins import TWINS
 
-BUFFERS = (Buffer.GM, Buffer.L1, Buffer.L0A, Buffer.L0B, Buffer.L0C, Buffer.UB, Buffer.REG)
+BUFFERS = (Buffer.GM, Buffer.L1, Buffer.L0A, Buffer.L0B, Buffer.L0C, Buffer.UB, Buffer.BT, Buffer.REG)
 
 
 def roomy_chip(saturates):
-    """A 910 with room for every operand's slot, and with the later chips' path from L0C to L1."""
+    """A 910 with room for every operand's slot, and with the later chips' bias table and path from L0C to L1."""
     description = copy.deepcopy(load_chip("910").description)
     description["saturates"] = saturates
-    description["buffers_kib"] = {name: BUFFER_BYTES[Buffer[name]] >> 10 for name in description["buffers_kib"]}
+    description["buffers_kib"] = {
+        name: BUFFER_BYTES[Buffer[name]] >> 10 for name in [*description["buffers_kib"], "BT"]
+    }
     description["routes"]["L0C-L1"] = {"pipe": "MTE3", "bytes_per_cycle": 128, "latency": 20}
+    description["routes"]["L1-BT"] = {"pipe": "MTE1", "bytes_per_cycle": 32, "latency": 20}
     return chip_from_description(description)
 
 

@@ -1,12 +1,24 @@
 """Each instruction once more, in plain NumPy, with the legal uses on which the engine must agree with it."""
 
-from tests.isa.twins import conversion, cube, elementwise, moves, proposals, rearranging, reduction, selection, windows
+from tests.isa.twins import (
+    conversion,
+    cube,
+    cube_feeds,
+    elementwise,
+    moves,
+    proposals,
+    rearranging,
+    reduction,
+    selection,
+    windows,
+)
 from tests.isa.twins.registry import TWINS
 
 __all__ = [
     "TWINS",
     "conversion",
     "cube",
+    "cube_feeds",
     "elementwise",
     "moves",
     "proposals",
