@@ -2,6 +2,7 @@
 
 import operator
 from dataclasses import dataclass
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from simulator.chip import Buffer
 
 if TYPE_CHECKING:
+    from simulator.provenance import cells
     from simulator.trace import Trace
 
 
@@ -24,6 +26,30 @@ class TensorInfo:
     shape: tuple[int, ...]
     layout: str
     live: bool
+
+
+@dataclass(frozen=True)
+class Hop:
+    """An element on the way to another. `step`, `core`, `op`, `file` and `line` wrote it, and are None if no step did.
+
+    `kind` is `copy`, `computed`, `constant`, `padding`, `input`, `host` or `unwritten`. `role` is what it was to its
+    `parent`: `copied`, `used`, `steered` (an index, a condition or a sort key), `scalar`, or `guessed` (loaded before a
+    scalar was computed). `same_as` is an earlier hop that has its sources, and `cut` says that `limit` left some out.
+    """
+
+    tensor: str
+    index: int
+    value: float
+    step: int | None
+    core: int | None
+    op: str | None
+    file: str | None
+    line: int | None
+    parent: int | None
+    kind: str
+    role: str
+    same_as: int | None
+    cut: bool
 
 
 class State:
@@ -59,9 +85,37 @@ class State:
         stored = self._memory.read(tensor, index)
         return self._trace.layout(tensor).to_logical(stored) if logical else stored
 
-    def origin(self, name: str, index: int | tuple[int, ...], core: int | str = 0, limit: int = 10_000) -> list[Any]:
-        """Reserved for tracing where an element came from."""
-        raise NotImplementedError("this version of npuviz cannot trace an element's origin")
+    def origin(self, name: str, index: int | tuple[int, ...], core: int | str = 0, limit: int = 10_000) -> list[Hop]:
+        """Where an element came from: a tree, as a breadth-first list of at most `limit` hops that starts with it."""
+        from simulator.provenance.cells import Cell
+
+        if operator.index(limit) < 1:
+            raise ValueError(f"limit is the most hops to list, so at least 1, not {limit}")
+        trace, core_index = self._trace, self._core_index(core)
+        tensor = trace.find_tensor(str(name), core_index, self._step)
+        if tensor.buffer is not Buffer.GM and not trace.cores:
+            raise IndexError(f"{name} is in {tensor.buffer.name}, but no core has run")
+        start = trace.tracer.hop(Cell.of(tensor, _flat_index(name, index, tensor.shape), core_index), self._memory)
+        return [self._public_hop(hop) for hop in trace.tracer.origin(start, limit)]
+
+    def _public_hop(self, hop: "cells.Hop") -> Hop:
+        step = hop.step
+        site = None if step is None else self._trace.sites[self._trace.site_of[step]]
+        return Hop(
+            tensor=hop.cell.tensor.unique_name,
+            index=hop.cell.flat,
+            value=hop.value,
+            step=step,
+            core=None if step is None else int(self._trace.core_of[step]),
+            op=site.op if site else None,
+            file=site.stack[0].file if site else None,
+            line=site.stack[0].line if site else None,
+            parent=hop.parent,
+            kind=hop.kind.value,
+            role=hop.role.name.lower(),
+            same_as=hop.same_as,
+            cut=hop.cut,
+        )
 
     def _core_index(self, core: int | str) -> int:
         names = [known.name for known in self._trace.cores]
@@ -73,3 +127,14 @@ class State:
         if not 0 <= index < max(len(names), 1):  # a run that stopped before its first step still has global tensors
             raise IndexError(f"there is no core {index}; this run used {len(names)}")
         return index
+
+
+def _flat_index(name: str, index: int | tuple[int, ...], shape: tuple[int, ...]) -> int:
+    """Negative positions count from the end, as in NumPy."""
+    positions, sizes = (index, shape) if isinstance(index, tuple | list) else ((index,), (prod(shape),))
+    whole = [operator.index(position) for position in positions]
+    if len(whole) != len(sizes) or not all(
+        -size <= position < size for position, size in zip(whole, sizes, strict=True)
+    ):
+        raise IndexError(f"{name} has no element {index}: its shape is {shape}")
+    return int(np.ravel_multi_index(whole, sizes, mode="wrap"))

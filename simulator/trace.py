@@ -1,19 +1,27 @@
 """A finished run, and every question that views, checks and exports put to it."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.checks.hardware import hardware_findings, has_races
 from simulator.checks.report import find_all
+from simulator.engine.machine import Machine
 from simulator.findings import Finding
+from simulator.provenance.comparison import Comparison
+from simulator.provenance.patterns import describe_pattern
+from simulator.provenance.tracer import Tracer
+from simulator.provenance.uses import Uses
 from simulator.recording import NATIVE_MODULES as _RECORDING_MODULES
 from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
 from simulator.recording.records import Tensor, Variable
+from simulator.replay.hardware import HardwareRun
 from simulator.replay.layout_inference import LayoutInference
 from simulator.replay.state import Replay, State
 from simulator.replay.usage import Usage
@@ -23,16 +31,22 @@ from simulator.timing.schedule import Schedule
 NATIVE_MODULES = (
     "simulator.timing.simulation",
     "simulator.replay.loops",
+    "simulator.replay.timed_pass",
     "simulator.replay.usage",
+    "simulator.provenance.scans",
     "simulator.replay.variables",
     *_RECORDING_MODULES,
 )
+OrderName = Literal["program", "hardware"]
+_OF_ONE_ORDER = ("inputs", "outputs", "comparisons", "tracer", "uses", "_replay")
 
 
 class Trace:
     """Steps are numbered in recording order, across cores. Only `instruction` may be called from several threads."""
 
-    def __init__(self, recording: Recording, extra_findings: Iterable[Finding] = ()) -> None:
+    def __init__(
+        self, recording: Recording, extra_findings: Iterable[Finding] = (), order: OrderName = "program"
+    ) -> None:
         catalog = recording.catalog
         self.recording, self.chip, self.language = recording, recording.chip, recording.language
         self.cores, self.sites, self.launches, self.prints = (
@@ -49,7 +63,16 @@ class Trace:
         self.layout = LayoutInference(recording, self.instruction)
         self.schedule = Schedule(recording)
         self.steps, self.cycles = recording.steps, self.schedule.cycles
-        self.findings = find_all(recording, self.instruction, extra_findings)
+        self._program_findings = find_all(recording, self.instruction, extra_findings)
+        self._take_order(order)
+
+    def in_order(self, order: OrderName) -> "Trace":
+        """The same run, with its steps taking effect in another order."""
+        other = copy.copy(self)
+        for name in _OF_ONE_ORDER:
+            vars(other).pop(name, None)
+        other._take_order(order)
+        return other
 
     @cached_property
     def launch_of(self) -> NDArray[np.int32]:
@@ -70,6 +93,16 @@ class Trace:
     def outputs(self) -> dict[str, NDArray[Any]]:
         return {name: self._before(tensor, self.steps) for name, tensor in self.recording.arguments("outputs").items()}
 
+    @cached_property
+    def comparisons(self) -> dict[str, Comparison]:
+        """Of each output that has expected values."""
+        return {
+            wanted.name: Comparison(self._replay.recording, wanted) for wanted in self.recording.catalog.expectations
+        }
+
+    def mismatch_pattern(self, name: str) -> list[str]:
+        return describe_pattern(self.comparisons[name], self._replay)
+
     def steps_of(self, core: int) -> NDArray[np.int32]:
         return self.recording.core_steps[core]
 
@@ -86,11 +119,16 @@ class Trace:
         return dict(totals)
 
     def at(self, step: int) -> State:
-        """After the first `step` steps."""
-        return State(self._replay, np.full(len(self.cores) + 1, step, np.int64))
+        """After the first `step` steps; in hardware order, as that step finds the chip when it starts."""
+        if self._hardware:
+            reads = step < self.steps and any(access.reads for access in self.instruction(step).accesses)
+            return self._prefix(self._hardware.complete_before(step, reads), step)
+        return self._prefix(step, step)
 
     def around(self, step: int, done: bool = False) -> State:
         """One core just before a step, or just after, and the others as far as they have come by then."""
+        if self._hardware:
+            return self._prefix(self._hardware.complete_after(step), step) if done else self.at(step)
         return State(self._replay, self.schedule.limits_around(step, done))
 
     def find_tensor(self, name: str, core: int, step: int) -> Tensor:
@@ -107,11 +145,33 @@ class Trace:
         return self._usage.tensors_in(self.instruction(step).scope, launch, core, step)
 
     def variables(self, step: int) -> list[tuple[Variable, float | None]]:
-        return variables_at(self.recording, self._replay.machine, step, self.instruction(step).scope)
+        return variables_at(self.recording, self._machine, step, self.instruction(step).scope)
+
+    @cached_property
+    def tracer(self) -> Tracer:
+        return Tracer(self._replay)
+
+    @cached_property
+    def uses(self) -> Uses:
+        return Uses(self._replay)
+
+    def _take_order(self, order: OrderName) -> None:
+        self.order, self.findings = order, self._program_findings
+        self._hardware: HardwareRun | None = None
+        if order == "hardware" and has_races(self.findings):
+            self._hardware = HardwareRun(self.recording, self.schedule.start, self.schedule.end)
+            self.findings = hardware_findings(self.recording, self._hardware, self.findings)
+
+    def _prefix(self, position: int, host_step: int) -> State:
+        return State(self._replay, np.array([position] * len(self.cores) + [host_step], np.int64))
 
     @cached_property
     def _replay(self) -> Replay:
-        return Replay(self.recording)
+        return self._hardware.replay if self._hardware else Replay(self.recording)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        return self.recording.new_machine()
 
     @cached_property
     def _usage(self) -> Usage:

@@ -22,7 +22,8 @@ class Role(IntEnum):
     COPIED = 0
     USED = 1
     SCALAR = 2  # by way of the scalar unit
-    STEERED = 3  # as an index, a condition or a sort key
+    GUESSED = 3  # likewise, to judge by when it was loaded
+    STEERED = 4  # as an index, a condition or a sort key
 
 
 class Ingredient(NamedTuple):
@@ -35,7 +36,7 @@ class Ingredient(NamedTuple):
 @dataclass
 class Recipe:
     ingredients: dict[Ingredient, None] = field(default_factory=dict)  # a set that keeps its order
-    scalars: dict[Scalar, Role] = field(default_factory=dict)
+    scalars: dict[Scalar, None] = field(default_factory=dict)
     padded: bool = False
     kept: list[int] = field(default_factory=list)  # the addresses, among those asked about, that it did not write
 
@@ -94,7 +95,7 @@ class Maker:
                 Ingredient(source.operand, start + offset, size, role) for offset in np.ravel(source.offsets).tolist()
             ]
         if isinstance(source, Scalar):
-            recipe.scalars[source] = max(role, Role.SCALAR)
+            recipe.scalars[source] = None
         recipe.padded |= isinstance(source, Padding)
         return []
 

@@ -16,24 +16,31 @@ class GlobalMemory:
     """One allocation. Moving between two states costs the bytes that were written between them."""
 
     def __init__(self, recording: Recording, machine: Machine, memory: int, writes: NDArray[Any]) -> None:
-        self._machine, self._writes = machine, writes
+        self._machine, self.writes = machine, writes
         self._defined = recording.catalog.allocations[memory].defined
-        self._image = recording.image(memory, recording.working_memory)
         self.final = recording.image(memory, recording.final_memory)
-        self._entry = Memory.over(machine.pointees["memories"][memory:])
+        self._image, self._entry = self.final, Memory.over(machine.pointees["memories"][memory:])
         self._entry.assign(pointer=raw_address(self._image), size=self._image.size, writes=writes)
         self._entry.assign(write_count=len(writes), applied=np.ones(len(writes), np.bool_), cursor=len(writes))
+        self._last_order = int(writes["order"][-1]) if len(writes) else -2
         self._fresh, self._marked = np.zeros(len(writes), np.bool_), np.zeros(len(writes), np.bool_)
         self._rebuilt: tuple[NDArray[np.bool_], NDArray[np.uint8]] | None = None
 
+    def detach(self) -> None:
+        """Makes the copy that is wound back and forth. Compiled code must not move the allocation before this."""
+        if self._image is self.final and len(self.writes):
+            self._image = np.array(self.final)
+            self._entry.pointer = raw_address(self._image)
+
     def writes_before(self, limits: NDArray[np.int64]) -> NDArray[np.bool_]:
         """Which writes come before each core's step in `limits`. The last limit is the host's."""
-        return self._writes["order"] <= 2 * limits[self._writes["core"]]
+        return self.writes["order"] <= 2 * limits[self.writes["core"]]
 
     def image(self, wanted: NDArray[np.bool_]) -> NDArray[np.uint8]:
         """Valid until replay next moves."""
         if wanted.all():
             return self.final
+        self.detach()
         is_prefix = not wanted[np.argmin(wanted) :].any()
         if is_prefix or not self._overlaps & SHARED:
             choose_writes(self._machine, self._entry, wanted)
@@ -45,10 +52,16 @@ class GlobalMemory:
 
     def copy_before(self, step: int) -> NDArray[np.uint8]:
         """An image that stays valid."""
-        if not len(self._writes) or self._writes["order"][-1] <= 2 * step:
+        image = self.before(step)
+        return image if image is self.final else image.copy()
+
+    def before(self, step: int) -> NDArray[np.uint8]:
+        """Valid until replay next moves."""
+        if self._last_order <= 2 * step:
             return self.final
+        self.detach()
         wind(self._machine, self._entry, step)
-        return self._image.copy()
+        return self._image
 
     def written(self, wanted: NDArray[np.bool_]) -> NDArray[np.bool_]:
         marks = self._marks
@@ -62,6 +75,12 @@ class GlobalMemory:
         paint_writes(self._entry, gained, marks, 1)
         self._marked = wanted
         return marks
+
+    def last_cores(self) -> NDArray[np.int16]:
+        """For each byte, the core that writes it last, or -1."""
+        owners = np.zeros(self._image.size, np.int16)
+        classify_writes(self._entry, owners, self._fresh)
+        return np.maximum(owners - 2, -1)
 
     @cached_property
     def _marks(self) -> NDArray[np.bool_]:

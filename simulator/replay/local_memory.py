@@ -11,6 +11,7 @@ from simulator.engine.machine import BUFFERS, Machine
 from simulator.native.structs import raw_address
 from simulator.recording.recording import Recording
 from simulator.replay.loops import replay
+from simulator.replay.patches import Patches
 
 _CHECKPOINT_BUDGET = 192 << 20  # bytes, for all cores
 _MIN_SPACING = 2_000_000  # work between checkpoints, in bytes moved: about a quarter of a millisecond
@@ -25,8 +26,8 @@ class _Checkpoint:
 class LocalMemory:
     """Checkpoints are a cache: they are made on the way to a step, and thinned when they outgrow their share."""
 
-    def __init__(self, recording: Recording, machine: Machine, core: int, steps: NDArray[np.int32]) -> None:
-        self._machine, self._core, self._steps = machine, core, steps
+    def __init__(self, recording: Recording, machine: Machine, patches: Patches, core: int) -> None:
+        self._machine, self._patches, self._core, self._steps = machine, patches, core, recording.core_steps[core]
         self._extents = {buffer: int(extent) for buffer, extent in enumerate(recording.extents) if extent}
         self._buffers: dict[int, NDArray[np.uint8]] = {}  # two rows: the bytes, and whether each is written
         self._seed, self._sizes, self._capacity = recording.seed, recording.buffer_sizes, recording.chip.capacity
@@ -57,7 +58,7 @@ class LocalMemory:
             self._restore(nearest)
         self._machine.core = self._core
         while self._position < position:
-            self._position = replay(self._machine, self._steps, self._position, position, self._work)
+            self._position = replay(self._machine, self._patches, self._steps, self._position, position, self._work)
             if self._work[0] <= 0:
                 self._add_checkpoint()
 

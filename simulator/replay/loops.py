@@ -12,6 +12,7 @@ from simulator.isa.numbers import is_float, load_bits, load_float, size_of, stor
 from simulator.native.marks import export, native
 from simulator.native.primitives import address_of, at, copy_bytes, fill_bytes
 from simulator.native.structs import Bytes, Int16s, Int32s, Ints
+from simulator.replay.patches import Patches, apply_patch, is_patched
 
 _ROW_WORK = 1000  # what a row costs to replay, beyond its bytes, in bytes
 SHARED, MIXED = 1, 2
@@ -67,7 +68,7 @@ def _mark_written(machine: Machine) -> int:
 
 
 @export
-def replay(machine: Machine, steps: Int32s, first: int, end: int, work: Ints) -> int:
+def replay(machine: Machine, patches: Patches, steps: Int32s, first: int, end: int, work: Ints) -> int:
     """Runs `steps[first:end]` of `machine.core` until `work[0]` is spent, and gives the position reached."""
     bench = machine.bench
     for position in range(first, end):
@@ -75,7 +76,7 @@ def replay(machine: Machine, steps: Int32s, first: int, end: int, work: Ints) ->
             return position
         step = steps[position]
         work[0] -= _ROW_WORK
-        decode(machine, machine.rows[step].site, row_values(machine, step), False)
+        decode(machine, machine.rows[step].site, row_values(machine, step), is_patched(patches, step))
         if bench.region_count == 0 or buffer_of(machine, 0) == Buffer.GM:
             continue
         if machine.counts.halted and step == machine.counts.rows - 1:
@@ -84,7 +85,10 @@ def replay(machine: Machine, steps: Int32s, first: int, end: int, work: Ints) ->
             if is_touched(machine, index) and buffer_of(machine, index) == Buffer.GM:
                 wind(machine, machine.memories[machine.tensors[operand(machine, index).tensor].memory], step)
         if locate(machine):
-            execute(machine)
+            if is_patched(patches, step):
+                apply_patch(machine, patches, step)
+            else:
+                execute(machine)
             if bench.op.result_count:
                 find_regions(machine)
             work[0] -= _mark_written(machine)

@@ -11,6 +11,7 @@ from simulator.recording.recording import Recording
 from simulator.recording.records import Tensor
 from simulator.replay.global_memory import global_memories
 from simulator.replay.local_memory import LocalMemory
+from simulator.replay.order import Order
 
 Contents = tuple[NDArray[np.uint8], NDArray[np.bool_]]  # bytes, and whether each has been written
 
@@ -18,28 +19,43 @@ Contents = tuple[NDArray[np.uint8], NDArray[np.bool_]]  # bytes, and whether eac
 class Replay:
     """The memories that all states of a run share, and wind to their own moment when read."""
 
-    def __init__(self, recording: Recording) -> None:
-        self.recording, self.machine = recording, recording.new_machine()
+    def __init__(self, recording: Recording, order: Order | None = None) -> None:
+        """With an `order`, the recording has its rows in that order, and what is called a step here is a position in it."""
+        self.recording, self.machine, self.order = recording, recording.new_machine(), order or Order()
         self.machine.local = np.zeros(len(recording.catalog.cores) * BUFFERS, np.int64)
         self.memories = global_memories(recording, self.machine)
         self._cores: dict[int, LocalMemory] = {}
 
     def local(self, core: int) -> LocalMemory:
         if core not in self._cores:
-            self._cores[core] = LocalMemory(self.recording, self.machine, core, self.recording.core_steps[core])
+            for memory in self.memories:
+                memory.detach()
+            self._cores[core] = LocalMemory(self.recording, self.machine, self.order.patches, core)
         return self._cores[core]
+
+    def peek(self, tensor: Tensor, core: int, offset: int, count: int, step: int) -> NDArray[np.uint8]:
+        """A copy of a few bytes, just before a step. Those that lie outside the memory are 0."""
+        if tensor.buffer is Buffer.GM:
+            image = self.memories[tensor.memory].before(step)
+        else:
+            position = int(self.recording.core_steps[core].searchsorted(np.int32(step)))
+            image = self.local(core).after(position, tensor.buffer)[0]
+        address, data = tensor.address + offset, np.zeros(count, np.uint8)
+        inside = image[max(address, 0) : max(address + count, 0)]
+        data[max(-address, 0) :][: inside.size] = inside
+        return data
 
 
 class State:
-    """Each core has run its steps before its entry in `limits`; the last entry is the host's."""
+    """Each core's rows before its entry in `limits` have taken effect; the last entry is the host's."""
 
     def __init__(self, replay: Replay, limits: NDArray[np.int64]) -> None:
-        self._replay, self._limits = replay, limits
+        self._replay, self.limits = replay, limits
         self._steps = replay.recording.core_steps
 
     def next_step(self, core: int) -> int | None:
         position = self._position(core)
-        return int(self._steps[core][position]) if position < len(self._steps[core]) else None
+        return self._replay.order.step(int(self._steps[core][position])) if position < len(self._steps[core]) else None
 
     def read(self, tensor: Tensor, core: int) -> NDArray[Any]:
         """A copy, in the tensor's type and physical shape."""
@@ -50,7 +66,7 @@ class State:
         """Read-only views, valid until the next read from any state of this run."""
         if tensor.buffer is Buffer.GM:
             memory = self._replay.memories[tensor.memory]
-            whole = self._global_image(tensor), memory.written(memory.writes_before(self._limits))
+            whole = self._global_image(tensor), memory.written(memory.writes_before(self.limits))
         else:
             whole = self.buffer_bytes(tensor.buffer, core)
         span = slice(tensor.address, tensor.address + tensor.size_bytes)
@@ -61,11 +77,11 @@ class State:
         return _read_only(data), _read_only(written)
 
     def _position(self, core: int) -> int:
-        return int(self._steps[core].searchsorted(np.int32(self._limits[core])))
+        return int(self._steps[core].searchsorted(np.int32(self.limits[core])))
 
     def _global_image(self, tensor: Tensor) -> NDArray[np.uint8]:
         memory = self._replay.memories[tensor.memory]
-        return memory.image(memory.writes_before(self._limits))
+        return memory.image(memory.writes_before(self.limits))
 
 
 def _reaching(image: NDArray[Any], tensor: Tensor) -> NDArray[Any]:

@@ -129,5 +129,6 @@ def touch_nothing(i):
 
 PIPES = [pipe for pipe in Pipe if pipe is not Pipe.FIX]
 twin("set_flag", "wait_flag", draw=lambda d: d.set(source_pipe=PIPES, target_pipe=PIPES, flag=(0, 3)))(touch_nothing)
+twin("flush_cache", draw=lambda d: None)(touch_nothing)
 twin("barrier", draw=lambda d: d.set(pipe=[*PIPES, ALL_PIPES]))(touch_nothing)
 twin("signal", "await", draw=lambda d: d.set(channel=0, pipe=PIPES))(touch_nothing)
