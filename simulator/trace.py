@@ -30,8 +30,10 @@ from simulator.timing.schedule import Schedule
 
 NATIVE_MODULES = (
     "simulator.timing.simulation",
+    "simulator.replay.lifetimes",
     "simulator.replay.loops",
     "simulator.replay.timed_pass",
+    "simulator.replay.ownership",
     "simulator.replay.usage",
     "simulator.provenance.scans",
     "simulator.replay.variables",

@@ -1,15 +1,18 @@
-"""Line breakpoints, which sit only on lines that issue instructions and follow their line through edits."""
+"""The breakpoints. One on a line sits only where instructions are issued, and follows its line through edits."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from npuviz.debugger.conditions import Condition
+from npuviz.debugger.triggers import OnLine, Probe, Trigger, parse_breakpoint
 
 if TYPE_CHECKING:
     from simulator.trace import Trace
@@ -19,43 +22,73 @@ Line = tuple[str, int]
 
 @dataclass(frozen=True)
 class Breakpoint:
-    file: str
-    line: int
-    enabled: bool
-    instructions: int  # how many the line issues in the whole run, itself or through calls
+    trigger: Trigger
+    condition: str = ""
+    enabled: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.trigger} if {self.condition}".strip() if self.condition else str(self.trigger)
+
+    def probe(self, trace: Trace) -> Probe:
+        """Raises ValueError if it makes no sense in this run."""
+        probe = self.trigger.probe(trace)
+        if not self.condition:
+            return probe
+        condition = Condition(trace, self.condition)
+        return replace(probe, suspects=lambda steps: probe.suspects(steps) & condition.holds(steps))
 
 
 class Breakpoints:
+    """At most one for each trigger."""
+
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
-        self._enabled: dict[Line, bool] = {}
+        self._trace: Trace | None = None
+        self._points: dict[Trigger, Breakpoint] = {}
+        self._probes: dict[tuple[Trigger, str], Probe | str] = {}
         self._issued: Counter[Line] = Counter()
         self._sources: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Breakpoint]:
-        """Those in the open run's files. Others are kept for when their file is opened again."""
-        files = {file for file, _ in self._issued}
-        for (file, line), enabled in sorted(self._enabled.items()):
-            if file in files:
-                yield Breakpoint(file, line, enabled, self._issued[file, line])
+        """Those on lines of other files are left out, and kept for when their file is opened again."""
+        files = self._trace.sources if self._trace else {}
+        return (p for p in list(self._points.values()) if not isinstance(p.trigger, OnLine) or p.trigger.file in files)
 
-    def active(self) -> set[Line]:
-        return {line for line, enabled in self._enabled.items() if enabled}
+    def on_lines(self, file: str) -> dict[int, Breakpoint]:
+        return {at.line: point for at, point in self._points.items() if isinstance(at, OnLine) and at.file == file}
 
-    def bind(self, trace: Trace | None) -> None:
-        """Carry the breakpoints over to a new run, whose sources may have been edited."""
-        self._issued = Counter()
+    def active(self) -> list[tuple[Breakpoint, Probe]]:
+        probes = ((point, self._probe(point)) for point in self if point.enabled)
+        return [(point, probe) for point, probe in probes if isinstance(probe, Probe)]
+
+    def problem(self, point: Breakpoint) -> str:
+        """Why it cannot be used in this run, if so."""
+        probe = self._probe(point)
+        return probe if isinstance(probe, str) else ""
+
+    def report(self, point: Breakpoint, problem: str) -> None:
+        self._probes[point.trigger, point.condition] = problem
+        self._on_change()
+
+    def issued_by(self, line: OnLine) -> int:
+        """How many instructions it issues in the whole run, itself or through calls."""
+        return self._issued[line.file, line.line]
+
+    def bind(self, trace: Trace | None, *, rerun: bool) -> None:
+        """Carry them over to a new run, whose sources may have been edited. Only lines outlast a change of kernel."""
+        self._trace, self._issued, self._probes = trace, Counter(), {}
         if trace is None:
             return
         for site, count in zip(trace.sites, np.bincount(trace.site_of, minlength=len(trace.sites)), strict=True):
             if count:
                 self._issued.update(dict.fromkeys(((frame.file, frame.line) for frame in site.stack), int(count)))
-        carried = {}
-        for (file, line), enabled in self._enabled.items():
-            if file in trace.sources:
-                line = follow_line(self._sources.get(file, ""), trace.sources[file], line)
-            carried[file, self.resolve(file, line) or line] = enabled
-        self._enabled = carried
+        points, self._points = self._points, {}
+        for at, point in points.items():
+            if isinstance(at, OnLine) and at.file in trace.sources:
+                line = follow_line(self._sources.get(at.file, ""), trace.sources[at.file], at.line)
+                at = OnLine(at.file, self.resolve(at.file, line) or line)
+            if rerun or isinstance(at, OnLine):
+                self._points[at] = replace(point, trigger=at)
         self._sources |= trace.sources
 
     def resolve(self, file: str, line: int) -> int | None:
@@ -66,25 +99,48 @@ class Breakpoints:
 
     def toggle(self, file: str, line: int) -> int | None:
         """Clear the breakpoint on this line, or set one. Returns the line affected, or None if none can take it."""
-        if (file, line) in self._enabled:
-            self.remove(file, line)
+        if OnLine(file, line) in self._points:
+            self.remove(OnLine(file, line))
             return line
         resolved = self.resolve(file, line)
         if resolved is not None:
-            self.set_enabled(file, resolved, True)
+            self.put(replace(self.on_lines(file).get(resolved, Breakpoint(OnLine(file, resolved))), enabled=True))
         return resolved
 
-    def set_enabled(self, file: str, line: int, enabled: bool) -> None:
-        self._enabled[file, line] = enabled
+    def add(self, text: str, file: str = "") -> Breakpoint:
+        """One as the user typed it; a bare number is a line of `file`. Raises ValueError."""
+        if self._trace is None:
+            raise ValueError("Open a kernel first.")
+        trigger, condition = parse_breakpoint(self._trace, text, file)
+        if isinstance(trigger, OnLine):
+            if (line := self.resolve(trigger.file, trigger.line)) is None:
+                raise ValueError(f"No line from {trigger.line} on issues an instruction.")
+            trigger = replace(trigger, line=line)
+        point = Breakpoint(trigger, condition)
+        self._probes[trigger, condition] = point.probe(self._trace)
+        self.put(point)
+        return point
+
+    def put(self, point: Breakpoint) -> None:
+        self._points[point.trigger] = point
         self._on_change()
 
-    def remove(self, file: str, line: int) -> None:
-        self._enabled.pop((file, line), None)
+    def remove(self, trigger: Trigger) -> None:
+        self._points.pop(trigger, None)
         self._on_change()
 
     def clear(self) -> None:
-        self._enabled.clear()
+        self._points.clear()
         self._on_change()
+
+    def _probe(self, point: Breakpoint) -> Probe | str:
+        key = (point.trigger, point.condition)
+        if key not in self._probes:
+            try:
+                self._probes[key] = point.probe(self._trace) if self._trace else "No run is open."
+            except ValueError as error:
+                self._probes[key] = str(error)
+        return self._probes[key]
 
 
 def follow_line(old_text: str, new_text: str, line: int) -> int:

@@ -22,9 +22,11 @@ class Request:
     target: str | Job
     keywords: dict[str, Any] = field(default_factory=dict)
     form: LaunchForm | None = None
+    order: str = ""  # empty leaves it to the target
 
     def job(self) -> Job:
         job = self.target if isinstance(self.target, Job) else resolve(self.target, **self.keywords)
+        job = replace(job, order=self.order or job.order)
         return with_form(job, self.form) if self.form else job
 
 

@@ -22,9 +22,10 @@ class InstructionFilter:
     pipe: str = ""
     op: str = ""
     tensor: str = ""  # a unique name, so both copies of a double buffer count
+    words: str = ""  # each is part of an opcode, a call or a tensor's name, or is a pipe or a line's number
 
     def __str__(self) -> str:
-        return " · ".join(filter(None, (self.pipe, self.op, self.tensor)))
+        return " · ".join(filter(None, (self.pipe, self.op, self.tensor, self.words)))
 
     def steps(self, trace: Trace, core: int) -> np.ndarray:
         steps = trace.steps_of(core)
@@ -35,7 +36,20 @@ class InstructionFilter:
         if self.tensor:
             ids = [tensor.id for tensor in trace.tensors if tensor.unique_name == self.tensor]
             steps = steps[trace.steps_touching(ids)[steps]]
+        for word in self.words.lower().split():
+            steps = steps[_mentioning(trace, steps, word)]
         return steps
+
+
+def _mentioning(trace: Trace, steps: np.ndarray, word: str) -> np.ndarray:
+    if word.upper() in Pipe.__members__:
+        return trace.pipe_of[steps] == Pipe[word.upper()]
+    if word.isdecimal():
+        sites = [any(str(frame.line) == word for frame in site.stack) for site in trace.sites]
+        return np.array(sites, bool)[trace.site_of[steps]]
+    found = np.array([word in f"{site.op} {site.call}".lower() for site in trace.sites], bool)[trace.site_of[steps]]
+    ids = [tensor.id for tensor in trace.tensors if word in f"{tensor.unique_name} {tensor.alias}".lower()]
+    return found | trace.steps_touching(ids)[steps] if ids else found
 
 
 def filter_choices(trace: Trace) -> dict[str, list[str]]:

@@ -1,14 +1,22 @@
 """What one panel points at for the others to show."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.recording.records import Tensor
+from simulator.dtypes import DType
 
-NOBODY, SEVERAL = -1, -2
+if TYPE_CHECKING:
+    from simulator.findings import Finding
+    from simulator.recording.records import Tensor
+    from simulator.trace import Trace
+
+NOBODY, SEVERAL, SHARED = -1, -2, -3  # an element's owner, if not one core: several clash, but sharing is harmless
 
 
 @dataclass(frozen=True)
@@ -30,10 +38,36 @@ class Elements:
 
 
 @dataclass(frozen=True, eq=False)
+class NamedArray:
+    name: str
+    values: NDArray[Any]
+    dtype: DType
+
+    @classmethod
+    def of(cls, name: str, array: Any) -> NamedArray:
+        """A copy, in the nearest type that the chip has."""
+        values = np.asarray(array)
+        if values.dtype.kind in "cOSUMm" or values.dtype.names:
+            raise TypeError(f"cannot show values of type {values.dtype}")
+        dtype = DType.__members__.get(values.dtype.name, DType.uint8 if values.dtype.kind == "b" else DType.float32)
+        return cls(name, np.array(values, dtype.numpy, order="C", ndmin=1), dtype)
+
+
+@dataclass(frozen=True, eq=False)
 class Overlay:
     """What the Inspector draws over a tensor. `tile` and `valid` are in the axes of the tensor's declared shape."""
 
     caption: str
     tile: tuple[int, ...] | None = None  # a grid of tiles of this shape
     valid: tuple[range, ...] | None = None  # everything outside is dimmed
-    owners: Callable[[NDArray[np.int64]], NDArray[np.integer]] | None = None  # flat indices to core, NOBODY or SEVERAL
+    owners: Callable[[NDArray[np.int64]], NDArray[np.integer]] | None = None  # flat indices to owners
+
+
+def finding_cells(trace: Trace, finding: Finding, core: int) -> list[Elements]:
+    """By tensor, the most telling first. What lies outside its tensor is left out."""
+    runs: dict[tuple[int, int], list[NDArray[np.int64]]] = {}
+    for cells in finding.cells:
+        tensor = trace.tensors[cells.tensor]
+        inside = np.arange(max(cells.first, 0), min(cells.end, tensor.size_bytes // tensor.dtype.size))
+        runs.setdefault((cells.tensor, core if cells.core is None else cells.core), []).append(inside)
+    return [Elements(trace.tensors[tensor], np.concatenate(parts), on) for (tensor, on), parts in runs.items()]

@@ -2,44 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from npuviz.debugger.bookmarks import Bookmark
 from npuviz.debugger.breakpoints import follow_line
 from npuviz.debugger.session import Cursor, Session, cursor_at
 from simulator.chip import Pipe
 
 if TYPE_CHECKING:
+    from simulator.findings import Finding
     from simulator.recording.records import Tensor
     from simulator.trace import Trace
 
 
-def first_fault(trace: Trace) -> int | None:
-    steps = (finding.step for finding in trace.findings if finding.severity == "error")
-    return min((step for step in steps if step is not None), default=None)
+def first_fault(trace: Trace) -> Finding | None:
+    errors = (finding for finding in trace.findings if finding.severity == "error" and finding.step is not None)
+    return min(errors, key=lambda finding: finding.step or 0, default=None)
 
 
 def opening_cursor(trace: Trace) -> Cursor:
     """The first fault; else a computation midway through the first core's work, when its buffers hold data."""
     fault = first_fault(trace)
     if fault is not None or not trace.steps:
-        return cursor_at(trace, fault or 0)
+        return cursor_at(trace, (fault and fault.step) or 0)
     steps = trace.steps_of(int(trace.core_of[0]))
     pipes = trace.pipe_of[steps]
     telling = next((steps[pipes == pipe] for pipe in (Pipe.M, Pipe.V, Pipe.MTE3) if (pipes == pipe).any()), steps)
     return cursor_at(trace, int(telling[len(telling) // 2]))
 
 
+def open_afresh(
+    session: Session, trace: Trace, bookmarks: Iterable[Bookmark] = (), previous: Trace | None = None
+) -> None:
+    session.open(trace, opening_cursor(trace), previous=previous, bookmarks=bookmarks)
+    if fault := first_fault(trace):
+        session.go_to_finding(fault)
+
+
 def reopen(session: Session, trace: Trace) -> None:
     """Show a rerun at the same visit of the same line, unless it has a fault that the last run lacked."""
     old = session.trace
+    marks = [replace(mark, step=_same_step(old, trace, mark.step)) for mark in session.bookmarks if old and trace.steps]
     if old is None or session.step is None or not trace.steps or _faults(trace) - _faults(old):
-        session.open(trace, opening_cursor(trace), previous=old)
+        open_afresh(session, trace, marks, old)
     else:
-        session.open(
-            trace, _same_place(session, old, trace), _same_tensor(session.selected_tensor, trace), previous=old
-        )
+        tensor = _same_tensor(session.selected_tensor, trace)
+        session.open(trace, _same_place(session, old, trace), tensor, previous=old, bookmarks=marks)
 
 
 def _faults(trace: Trace) -> set[str]:
@@ -47,19 +59,25 @@ def _faults(trace: Trace) -> set[str]:
 
 
 def _same_place(session: Session, old: Trace, new: Trace) -> Cursor:
-    core = session.core if session.core < len(new.cores) and len(new.steps_of(session.core)) else int(new.core_of[0])
     if session.done:
+        core = _same_core(new, session.core)
         return Cursor(core, int(new.steps_of(core)[-1]), True, new.cycles)
-    frame = session.stack[0]
-    line = follow_line(old.sources.get(frame.file, ""), new.sources.get(frame.file, ""), frame.line)
-    before, after = (
-        _steps_of_line(old, session.core, frame.file, frame.line),
-        _steps_of_line(new, core, frame.file, line),
-    )
-    if not len(after):
-        before, after = old.steps_of(session.core), new.steps_of(core)
-    step = int(after[min(int(np.searchsorted(before, session.step)), len(after) - 1)])
+    step = _same_step(old, new, session.step or 0)
     return cursor_at(new, step, min(session.cursor.frame, len(new.sites[new.site_of[step]].stack) - 1))
+
+
+def _same_core(new: Trace, core: int) -> int:
+    return core if core < len(new.cores) and len(new.steps_of(core)) else int(new.core_of[0])
+
+
+def _same_step(old: Trace, new: Trace, step: int) -> int:
+    old_core, frame = int(old.core_of[step]), old.sites[old.site_of[step]].stack[0]
+    core = _same_core(new, old_core)
+    line = follow_line(old.sources.get(frame.file, ""), new.sources.get(frame.file, ""), frame.line)
+    before, after = _steps_of_line(old, old_core, frame.file, frame.line), _steps_of_line(new, core, frame.file, line)
+    if not len(after):
+        before, after = old.steps_of(old_core), new.steps_of(core)
+    return int(after[min(int(np.searchsorted(before, step)), len(after) - 1)])
 
 
 def _steps_of_line(trace: Trace, core: int, file: str, line: int) -> np.ndarray:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 
 from npuviz.debugger.bookmarks import Bookmark, Bookmarks
 from npuviz.debugger.breakpoints import Breakpoints, Line
-from npuviz.debugger.marks import Element, Elements
+from npuviz.debugger.marks import Element, Elements, NamedArray, finding_cells
 
 if TYPE_CHECKING:
+    from npuviz.results import Run
     from simulator.findings import Finding
     from simulator.recording.instruction import Instruction
     from simulator.recording.records import Frame, Tensor
@@ -55,6 +56,7 @@ class Session:
 
     def __init__(self) -> None:
         self.trace: Trace | None = None
+        self.run: Run | None = None  # the public face of `trace`, where there is one
         self.previous: Trace | None = None  # the run that `trace` is a rerun of
         self.cursor = Cursor()
         self.selected_tensor: Tensor | None = None
@@ -64,6 +66,7 @@ class Session:
         self.time_range: tuple[int, int] | None = None  # in cycles
         self.shown_line: Line | None = None
         self.shown_panel = ""
+        self.shown_array: NamedArray | None = None
         self.bookmarks = Bookmarks(lambda: self._notify(Change.BOOKMARKS))
         self.breakpoints = Breakpoints(lambda: self._notify(Change.BREAKPOINTS))
         self._listeners: list[Callable[[Change], None]] = []
@@ -88,13 +91,13 @@ class Session:
     ) -> None:
         """Show `trace`, by default from its first step."""
         self.trace, self.previous, self.selected_tensor = trace, previous, tensor
-        self.selected_cell = self.time_range = self.shown_line = None
+        self.selected_cell = self.time_range = self.shown_line = self.shown_array = None
         self.lit_cells, self.lit_steps, self.shown_panel = (), (), ""
         self.bookmarks.bind(bookmarks)
         self.cursor = cursor or (cursor_at(trace, 0) if trace is not None else Cursor())
         self._state = self._instruction = None
         self._earlier, self._later = [], []
-        self.breakpoints.bind(trace)
+        self.breakpoints.bind(trace, rerun=previous is not None)
         self._notify(EVERYTHING)
 
     @property
@@ -145,11 +148,32 @@ class Session:
             self.move(_cursor_at_cycle(self.trace, self.core, int(cycle)), remember=remember)
 
     def go_to_finding(self, finding: Finding) -> None:
+        """Show its step, its line, its cells and its bars together."""
+        if self.trace is None:
+            return
         if finding.step is not None:
             self.go_to(finding.step)
-        self.light(steps=[step for step in (finding.step, *finding.related) if step is not None])
+        cells = finding_cells(self.trace, finding, self.core)
+        self.light(cells, [step for step in (finding.step, *finding.related) if step is not None])
+        if cells:
+            self.select_tensor(cells[0].tensor)
         if finding.file and finding.line:
             self.show_line(finding.file, finding.line)
+
+    def go_to_bookmark(self, bookmark: Bookmark) -> None:
+        self.go_to(bookmark.step)
+        if self.trace is not None and any(tensor.unique_name == bookmark.tensor for tensor in self.trace.tensors):
+            self.select_tensor(self.trace.find_tensor(bookmark.tensor, self.core, bookmark.step))
+
+    def toggle_bookmark(self) -> None:
+        if self.step is None:
+            return
+        if self.bookmarks.at(self.step):
+            self.bookmarks.remove(self.step)
+        else:
+            self.bookmarks.put(
+                Bookmark(self.step, "", self.selected_tensor.unique_name if self.selected_tensor else "")
+            )
 
     def focus_core(self, core: int) -> None:
         """Look at another core at the same moment."""
@@ -162,14 +186,19 @@ class Session:
 
     def select_tensor(self, tensor: Tensor | None) -> None:
         if tensor != self.selected_tensor:
-            self.selected_tensor = tensor
+            self.selected_tensor, self.shown_array = tensor, None
             self._notify(Change.SELECTION)
+
+    def show_array(self, array: NamedArray | None) -> None:
+        """Have the Inspector show values that lie in no buffer."""
+        self.selected_tensor, self.shown_array = None, array
+        self._notify(Change.SELECTION)
 
     def select_cell(self, cell: Element | None, *, inspect: bool = True) -> None:
         """With `inspect`, the Inspector turns to its tensor. The cursor stays where it is."""
         self.selected_cell = cell
         if cell and inspect:
-            self.selected_tensor = cell.tensor
+            self.selected_tensor, self.shown_array = cell.tensor, None
         self._notify(Change.SELECTION)
 
     def light(self, cells: Iterable[Elements] = (), steps: Iterable[int] = ()) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from npuviz.debugger.lanes import Gap, Lane
 from simulator.chip import Pipe
 
 if TYPE_CHECKING:
@@ -38,16 +39,59 @@ def verdict(trace: Trace) -> tuple[str, str]:
     return (f"{text} · {counted(warnings, 'warning')}", "warning") if warnings else (text, "good")
 
 
+def platform(trace: Trace) -> str:
+    return f"{trace.language} · Ascend {trace.chip.name}".removeprefix(" · ")
+
+
+def whereabouts(session: Session) -> str:
+    trace = session.trace
+    if trace is None or session.step is None:
+        return ""
+    frame = session.stack[session.cursor.frame]
+    return (
+        f"{platform(trace)} · {trace.cores[session.core].name} · {step_text(session)} · {place(frame.file, frame.line)}"
+    )
+
+
+def describe_launch(trace: Trace, launch: int) -> str:
+    catalog = trace.recording.catalog
+    contexts = [context for context in catalog.contexts if context.launch == launch]
+    tiling = next((each for each in catalog.annotated("tiling") if each.get("launch") == launch), {})
+    blocks = tiling.get("blocks") or len({context.block for context in contexts})
+    parts = (
+        len(trace.launches) > 1 and f"Launch {launch + 1} of {len(trace.launches)}",
+        trace.launches[launch].name,
+        f"{counted(blocks, 'block')} on {counted(len({context.core for context in contexts}), 'core')}",
+        tiling.get("key") is not None and f"tiling key {tiling['key']}",
+        tiling.get("kernel_type"),
+    )
+    return " · ".join(str(part) for part in parts if part)
+
+
 def step_text(session: Session) -> str:
     if session.trace is None or session.step is None:
         return "no instructions"
     return f"{'after ' if session.done else ''}step {session.step:,} of {session.trace.steps:,}"
 
 
+def duration(trace: Trace, cycles: int) -> str:
+    micros = cycles / trace.chip.clock_mhz
+    return f"{micros / 1000:,.2f} ms" if micros >= 1000 else f"{micros:.{2 if micros < 10 else 1}f} µs"
+
+
 def cycle_text(trace: Trace, cycle: int) -> str:
-    micros = trace.cycles / trace.chip.clock_mhz
-    duration = f"{micros / 1000:,.2f} ms" if micros >= 1000 else f"{micros:.{2 if micros < 10 else 1}f} µs"
-    return f"cycle {cycle:,} of {trace.cycles:,} (estimated {duration})"
+    return f"cycle {cycle:,} of {trace.cycles:,} (estimated {duration(trace, trace.cycles)})"
+
+
+def pipe_use(trace: Trace, lanes: list[Lane], cycles: tuple[int, int] | None) -> str:
+    """Of one core's lanes: the busiest in the whole run, or all of them in a range."""
+    first, last = cycles or (0, trace.cycles)
+    shares = sorted(((lane.share(first, last), lane.pipe.name) for lane in lanes), reverse=True)
+    if cycles is None:
+        return f"{shares[0][1]} is busiest: {shares[0][0]:.0%} of the run" if shares else ""
+    started = counted(sum(lane.count(first, last) for lane in lanes), "instruction")
+    length = f"Selected: {counted(last - first, 'cycle')} ({duration(trace, last - first)})"
+    return " · ".join([length, started, *(f"{name} {share:.0%}" for share, name in shares if share)])
 
 
 def loop_indices(trace: Trace, step: int) -> str:
@@ -57,16 +101,36 @@ def loop_indices(trace: Trace, step: int) -> str:
 
 def wait_text(trace: Trace, step: int) -> str:
     """What held the instruction back, by the timing model."""
-    schedule = trace.schedule
-    core, pipe, cause = int(trace.core_of[step]), Pipe(trace.pipe_of[step]), int(schedule.waited_for[step])
-    lane = schedule.lane(core, pipe)
-    earlier = int(lane.searchsorted(lane.dtype.type(step))) - 1
-    free_at = int(schedule.start[lane[earlier]] + schedule.busy[lane[earlier]]) if earlier >= 0 else 0
-    idle = int(schedule.start[step]) - free_at
-    if cause >= 0 and idle > 0:
-        other_core = f" of {trace.cores[trace.core_of[cause]].name}" if trace.core_of[cause] != core else ""
-        blocker = f"{trace.sites[trace.site_of[cause]].op} on {Pipe(trace.pipe_of[cause]).name}{other_core}"
-        return f"Waited {counted(idle, 'cycle')} for step {cause:,} ({blocker})."
-    if earlier >= 0 and idle == 0:
-        return f"Started as soon as {pipe.name} was free of step {lane[earlier]:,}."
+    lane = Lane(trace, int(trace.core_of[step]), Pipe(trace.pipe_of[step]))
+    gap = lane.gap_before(step)
+    if gap.cause is not None and gap.ends > gap.begins:
+        return f"Waited {counted(gap.ends - gap.begins, 'cycle')} for {_blocker(trace, gap.cause, lane.core)}."
+    if gap.ends == gap.begins and step != lane.steps[0]:
+        return f"Started as soon as {lane.pipe.name} was free."
     return "Waited for nothing."
+
+
+def describe_bar(trace: Trace, step: int) -> str:
+    instruction, schedule = trace.instruction(step), trace.schedule
+    where = instruction.site.stack[0]
+    lines = (
+        f"{instruction.op}  {instruction.text}",
+        f"step {step:,} · {place(where.file, where.line)}",
+        f"{counted(int(schedule.busy[step]), 'cycle')} from {schedule.start[step]:,}; done at {schedule.end[step]:,}",
+        wait_text(trace, step),
+    )
+    return "\n".join(lines)
+
+
+def describe_gap(trace: Trace, gap: Gap) -> str:
+    idle = f"{Pipe(trace.pipe_of[gap.step]).name} is idle for {counted(gap.ends - gap.begins, 'cycle')}"
+    if gap.cause is None:
+        return f"{idle}: its next instruction, step {gap.step:,}, has not been issued yet.\nClick to go there."
+    where = trace.sites[trace.site_of[gap.cause]].stack[0]
+    blocker = _blocker(trace, gap.cause, int(trace.core_of[gap.step]))
+    return f"{idle}, waiting for {blocker} at {place(where.file, where.line)}.\nClick to go there."
+
+
+def _blocker(trace: Trace, cause: int, core: int) -> str:
+    other_core = f" of {trace.cores[trace.core_of[cause]].name}" if trace.core_of[cause] != core else ""
+    return f"step {cause:,} ({trace.sites[trace.site_of[cause]].op} on {Pipe(trace.pipe_of[cause]).name}{other_core})"

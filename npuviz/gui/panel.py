@@ -29,6 +29,10 @@ class Panel(QWidget):
     def refresh(self, changes: Change) -> None:
         raise NotImplementedError
 
+    def legend(self) -> list[tuple[str, str]]:
+        """What a figure of this panel should explain: each meaning, and its colour."""
+        return []
+
     def fill_with(self, *widgets: QWidget) -> QVBoxLayout:
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 6)

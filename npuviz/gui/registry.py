@@ -58,14 +58,18 @@ PANELS = (
     PanelEntry("Program", "Instructions", "lists.instructions:InstructionsPanel"),
     PanelEntry("Program", "Variables", "lists.variables:VariablesPanel"),
     PanelEntry("Program", "Breakpoints", "lists.breakpoints:BreakpointsPanel"),
+    PanelEntry("Program", "Bookmarks", "lists.bookmarks:BookmarksPanel"),
     # Chip
     PanelEntry("Chip", "Core", "core.panel:CorePanel", label=_core_label),
     PanelEntry("Chip", "All cores", "core.panel:AllCoresPanel", of_run(lambda trace: len(trace.cores) > 1)),
+    PanelEntry("Chip", "Memory map", "memory.map:MemoryMapPanel", of_run(lambda trace: trace.steps)),
+    PanelEntry("Chip", "Tiling", "memory.tiling:TilingPanel", of_run(lambda trace: trace.steps)),
     # Reports
     PanelEntry("Reports", "Findings", "lists.findings:FindingsPanel", label=_findings_label),
     PanelEntry("Reports", "Output", "lists.output:OutputPanel", label=_output_label),
     # Time
     PanelEntry("Time", "Timeline", "timeline.panel:TimelinePanel"),
+    PanelEntry("Time", "Console", "lists.console:ConsolePanel"),
 )
 
-OVERLAYS: tuple[OverlayEntry, ...] = ()
+OVERLAYS: tuple[OverlayEntry, ...] = (OverlayEntry("Colour by core", "memory.owners:by_core", on_at_first=False),)

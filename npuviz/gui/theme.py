@@ -1,6 +1,9 @@
 """Colours and fonts. Views ask `current_theme()` when they paint, and keep no colours of their own."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from string import Template
@@ -34,6 +37,7 @@ class Theme:
     selection: str
     read: str
     write: str
+    lit: str
     good: str
     warning: str
     error: str
@@ -41,6 +45,7 @@ class Theme:
     infinite: str
     unwritten: str
     pipes: dict[Pipe, str]
+    cores: list[str]  # taken in turn
     diverging: list[str]  # evenly spaced stops, lowest value first
     sequential: list[str]
     syntax: dict[str, str]
@@ -57,10 +62,21 @@ def load_theme(name: str) -> Theme:
 
 
 _current = load_theme("dark")
+_for_this_thread: ContextVar[Theme | None] = ContextVar("theme", default=None)
 
 
 def current_theme() -> Theme:
-    return _current
+    return _for_this_thread.get() or _current
+
+
+@contextmanager
+def painting_in(name: str) -> Iterator[None]:
+    """For a picture that is drawn without widgets, and leaves the window as it is."""
+    token = _for_this_thread.set(load_theme(name))
+    try:
+        yield
+    finally:
+        _for_this_thread.reset(token)
 
 
 def apply_theme(app: QApplication, name: str) -> None:

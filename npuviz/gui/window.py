@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from threading import Event
 
 from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QMouseEvent
@@ -14,14 +13,14 @@ from npuviz.debugger import wording
 from npuviz.debugger.launching import form_of, save_launch_file, with_form
 from npuviz.debugger.session import Session
 from npuviz.debugger.settings import LaunchForm, Settings
-from npuviz.export import export
 from npuviz.gui.frame.commands import Commands
-from npuviz.gui.frame.dialogs import ask_to_read, ask_to_write
+from npuviz.gui.frame.dialogs import ask_for_folder, ask_to_read, ask_to_write
+from npuviz.gui.frame.exports import Exports
 from npuviz.gui.frame.notices import ErrorBanner, Toast
 from npuviz.gui.frame.palette import Choice, Palette
 from npuviz.gui.frame.player import Player
 from npuviz.gui.frame.runs import Runs
-from npuviz.gui.frame.task import Report, Tasks
+from npuviz.gui.frame.searcher import Searcher
 from npuviz.gui.frame.toolbar import Toolbar
 from npuviz.gui.pages.launch import LaunchPage
 from npuviz.gui.pages.start import StartPage
@@ -32,8 +31,6 @@ from simulator.frontends.entries import list_entries
 from simulator.frontends.job import EntryNeedsArguments, Job
 from simulator.paths import data_folder
 
-_EXPORT_KINDS = {".json": "Chrome trace (*.json *.json.gz)", ".png": "Picture (*.png)"}
-
 
 class MainWindow(QMainWindow):
     closed = Signal()
@@ -43,7 +40,12 @@ class MainWindow(QMainWindow):
         self.settings = settings
         self._follow_theme()
         self.session = Session()
-        self.runs, self.exports, self.player = Runs(self.session, self), Tasks(self), Player(self.session, self)
+        self.runs, self.player, self.searcher = (
+            Runs(self.session, self),
+            Player(self.session, self),
+            Searcher(self.session, self),
+        )
+        self.exports = Exports(self, self.runs, settings)
         self._kernels = bundled()
         self.start, self.launch = StartPage(self._kernels), LaunchPage()
         self.workspace = Workspace(self.session, settings.layout)
@@ -74,15 +76,23 @@ class MainWindow(QMainWindow):
 
     @property
     def working(self) -> bool:
-        return self.runs.tasks.busy or self.exports.busy
+        return self.runs.tasks.busy or self.exports.tasks.busy or self.searcher.busy
 
     def open(self, target: str, keywords: dict[str, object] | None = None) -> None:
         self.banner.hide()
         self.runs.open(target, keywords)
 
     def ask_to_open(self) -> None:
-        folder = Path(self.settings.recent[0]).parent if self.settings.recent else Path()
-        if path := ask_to_read(self, "Open a kernel", folder, "Kernels and launch files (*.py *.toml)"):
+        if path := ask_to_read(
+            self,
+            "Open a kernel",
+            self._last_folder(),
+            "Kernels, launch files and saved runs (*.py *.asc *.cpp *.cc *.toml *.npurun)",
+        ):
+            self.open(path)
+
+    def ask_to_open_folder(self) -> None:
+        if path := ask_for_folder(self, "Open a sample or an operator project", self._last_folder()):
             self.open(path)
 
     def toggle_start(self) -> None:
@@ -103,21 +113,9 @@ class MainWindow(QMainWindow):
         self._show_page(self.launch)
         self.launch.show_form(job.source, entries, replace(form, inputs=dict.fromkeys(names, "") | form.inputs))
 
-    def ask_to_export(self, suffix: str) -> None:
-        run = self.runs.run
-        if not run or not (path := ask_to_write(self, "Export", Path(run._title + suffix), _EXPORT_KINDS[suffix])):
-            return
-
-        def work(report: Report, cancel: Event) -> None:
-            export(run, path, progress=report, cancel=cancel)
-
-        def failed(error: Exception) -> None:
-            self.banner.tell(f"Could not export {path}: {getattr(error, 'strerror', None) or error}")
-
-        self.exports.start(f"Exporting {Path(path).name}", work, lambda _: self.toast.remark(f"Wrote {path}"), failed)
-
     def cancel_work(self) -> None:
-        self.exports.cancel()
+        self.searcher.cancel()
+        self.exports.tasks.cancel()
         self.runs.cancel()
 
     def choose_theme(self, name: str) -> None:
@@ -144,15 +142,18 @@ class MainWindow(QMainWindow):
         self.settings.save()
         self.player.pause()
         self.runs.shut_down()
-        self.exports.shut_down()
+        self.searcher.cancel()
+        self.exports.tasks.shut_down()
         self.closed.emit()
 
     def _connect(self) -> None:
         self.session.subscribe(lambda _: self.commands.update())
         self.runs.opened.connect(self._show_run)
         self.runs.failed.connect(self._show_failure)
-        for tasks in (self.runs.tasks, self.exports):
-            tasks.progressed.connect(self._show_progress)
+        self.exports.told.connect(self.toast.remark)
+        self.exports.failed.connect(self.banner.tell)
+        for work in (self.runs.tasks, self.exports.tasks, self.searcher):
+            work.progressed.connect(self._show_progress)
         self.toast.cancelled.connect(self.cancel_work)
         self.start.chosen.connect(self.open)
         self.start.open_button.clicked.connect(self.ask_to_open)
@@ -161,6 +162,8 @@ class MainWindow(QMainWindow):
         self.launch.save_requested.connect(self._save_launch_file)
         self.launch.back_button.clicked.connect(self._leave_launch)
         self.workspace.source.told.connect(self.toast.remark)
+        self.workspace.copy_requested.connect(self.exports.copy_figure)
+        self.workspace.save_requested.connect(self.exports.save_figure)
         self.toolbar.verdict_clicked.connect(lambda: self.workspace.next_finding(1))
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
@@ -171,7 +174,7 @@ class MainWindow(QMainWindow):
 
     def _show_page(self, page: QWidget) -> None:
         self.player.pause()
-        title = self.runs.run._title if self.runs.run else self.runs.title
+        title = self.runs.shown_title
         self.start.show_state(self.settings.recent, title if self.runs.run else "")
         self.toolbar.title.setText(title)
         self.setWindowTitle(f"{title} – npuviz" if page is self.workspace else "npuviz")
@@ -207,6 +210,9 @@ class MainWindow(QMainWindow):
             if self.workspace.source.show_error(error):
                 self._remember_file()
                 self._show_page(self.workspace)
+
+    def _last_folder(self) -> Path:
+        return Path(self.settings.recent[0]).parent if self.settings.recent else Path()
 
     def _remember_file(self) -> None:
         target = self.runs.request and self.runs.request.target

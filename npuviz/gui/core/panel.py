@@ -5,6 +5,7 @@ from npuviz.gui.core.all_cores import AllCores
 from npuviz.gui.core.diagram import Diagram
 from npuviz.gui.core.strip import CoreStrip
 from npuviz.gui.panel import Panel
+from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets import EmptyState, SegmentedButtons
 from npuviz.gui.widgets.tabs import MARGIN_PX
 from simulator.chip import Buffer
@@ -34,6 +35,11 @@ class CorePanel(Panel):
                 canvas.reset()
             canvas.setVisible(visible)
             canvas.refresh()
+
+    def legend(self) -> list[tuple[str, str]]:
+        theme = current_theme()
+        values = [("negative", theme.diverging[1]), ("positive", theme.diverging[-2]), ("NaN", theme.nan)]
+        return [("read", theme.read), ("written", theme.write), *values]
 
 
 class AllCoresPanel(Panel):

@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 
 from npuviz.debugger.session import Session
 from npuviz.gui.heatmap.drawing import CENTRE, LEFT, draw_box, draw_text, first_that_fits, font
+from npuviz.gui.heatmap.footprint import lit_footprint
 from npuviz.gui.heatmap.subject import tensor_subject
 from npuviz.gui.heatmap.thumbnail import Thumbnail
 from npuviz.gui.theme import current_theme
@@ -55,7 +56,8 @@ class Shelf:
         for tensor, place in zip(shown, places, strict=False):
             picture = place.adjusted(0, 0, 0, -self._name_px if place.height() > self._name_px + 4 else 0)
             thumbnail = known.get(tensor.id) or Thumbnail(trace, tensor_subject(trace, tensor))
-            thumbnail.update(self._session.state, core, picture, instruction, thorough=thorough)
+            lit = lit_footprint(self._session, thumbnail.subject, core)
+            thumbnail.update(self._session.state, core, picture, instruction, thorough=thorough, lit=lit)
             self.tiles.append(Tile(tensor, place, picture, thumbnail))
 
     def draw(self, painter: QPainter) -> None:
@@ -86,6 +88,7 @@ class Shelf:
         if len(tensors) <= room:
             return tensors
         wanted = {access.tensor.id for access in instruction.accesses} if instruction else set()
+        wanted |= {cells.tensor.id for cells in self._session.lit_cells}
         picked = self._session.selected_tensor
         ranked = sorted(tensors, key=lambda tensor: (tensor.id not in wanted, tensor != picked, -tensor.size_bytes))
         in_use = sum(tensor.id in wanted for tensor in tensors)

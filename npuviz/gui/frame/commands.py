@@ -10,16 +10,22 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from npuviz.debugger import stepping
+from npuviz.debugger import resuming, stepping
+from npuviz.debugger.breakpoints import Breakpoint
+from npuviz.debugger.triggers import OnLine
+from npuviz.gui.frame.exports import EXPORTS
 from npuviz.gui.frame.palette import Choice
+from npuviz.gui.lists.breakpoints import BreakpointsPanel
+from npuviz.gui.lists.instructions import InstructionsPanel
+from npuviz.gui.panel import Panel
 from npuviz.gui.theme import THEME_NAMES
 
 if TYPE_CHECKING:
     from npuviz.gui.window import MainWindow
 
+HARDWARE_ORDER = "Replay in hardware order"
 # Each has a twin that goes backwards, on the same key with Alt.
 _MOVES = (
-    ("Continue", "F5", stepping.resume),
     ("Step over", "F10", stepping.step_over),
     ("Step into", "F11", stepping.step_into),
     ("Step out", "Shift+F11", stepping.step_out),
@@ -33,6 +39,7 @@ class Commands(QObject):
         super().__init__(window)
         self._window = window
         self._actions: dict[str, tuple[str, QAction]] = {}
+        self.exports: list[QAction] = []
         self._conditions: dict[QAction, Callable[[], bool]] = {}
         for title, fill in (("&File", self._file), ("&Run", self._run), ("&Go", self._go), ("&View", self._view)):
             fill(window.menuBar().addMenu(title))
@@ -43,6 +50,7 @@ class Commands(QObject):
     def update(self) -> None:
         for action, holds in self._conditions.items():
             action.setEnabled(holds())
+        self[HARDWARE_ORDER].setChecked(self._window.runs.in_hardware_order)
 
     def choices(self) -> Iterator[Choice]:
         for name, (menu, action) in self._actions.items():
@@ -59,20 +67,38 @@ class Commands(QObject):
         self._actions[name] = (menu.title().replace("&", ""), action)
         return action
 
+    def _for_each_panel(self, menu: QMenu, title: str, act: Callable[[str], object]) -> QAction:
+        """A submenu. The palette knows its commands by their full names, such as "Show Timeline"."""
+        submenu, window = menu.addMenu(title), self._window
+        for name in window.workspace.panel_names():
+            action = submenu.addAction(name, partial(act, name))
+            self._conditions[action] = partial(lambda name: window.debugging and window.workspace.offers(name), name)
+            self._actions[f"{title} {name}"] = (menu.title().replace("&", ""), action)
+        return submenu.menuAction()
+
+    def _on_panel(self, act: Callable[[str, Panel], None], name: str) -> None:
+        act(name, self._window.workspace.shown(name, Panel))
+
     def _debugging(self) -> bool:
         return self._window.debugging and self._window.session.step is not None
 
     def _file(self, menu: QMenu) -> None:
         window, runs = self._window, self._window.runs
         self._add(menu, "Open…", "Ctrl+O", window.ask_to_open)
+        self._add(menu, "Open a folder…", "Ctrl+Shift+O", window.ask_to_open_folder)
         self._add(menu, "Start page", "Ctrl+Shift+H", window.toggle_start)
         self._add(menu, "Launch with other arguments…", "Ctrl+L", window.show_launch, lambda: runs.request is not None)
         menu.addSeparator()
-        for name, key, suffix in (
-            ("Export a Chrome trace…", "Ctrl+E", ".json"),
-            ("Export a picture of the timeline…", "", ".png"),
+        self.exports = [
+            self._add(menu, name, key, partial(window.exports.export, suffix, kinds), lambda: runs.run is not None)
+            for name, key, suffix, kinds in EXPORTS
+        ]
+        for title, act in (
+            ("Save a picture of", window.exports.save_figure),
+            ("Copy a picture of", window.exports.copy_figure),
         ):
-            self._add(menu, name, key, partial(window.ask_to_export, suffix), lambda: runs.run is not None)
+            self.exports.append(self._for_each_panel(menu, title, partial(self._on_panel, act)))
+        menu.addSeparator()
         self._add(menu, "Open in editor", "F4", window.workspace.source.edit, lambda: window.debugging)
         menu.addSeparator()
         self._add(menu, "Quit", "Ctrl+Q", window.close)
@@ -88,35 +114,48 @@ class Commands(QObject):
         add("Previous instruction", "Left", partial(stepping.step_instruction, session, -1))
         for suffix, modifier, direction in (("", "", 1), (" backwards", "Alt+", -1)):
             menu.addSeparator()
+            add(f"Continue{suffix}", f"{modifier}F5", partial(self._continue, direction))
             for name, key, move in _MOVES:
                 add(name + suffix, modifier + key, partial(move, session, direction))
         menu.addSeparator()
         source.menu_actions = [
             add("Run to line", "Ctrl+F10", source.run_to_caret),
             add("Toggle breakpoint", "F9", source.toggle_breakpoint),
+            add("Add a breakpoint with a condition…", "Shift+F9", self._add_condition),
             self["Open in editor"],
         ]
         add("Remove all breakpoints", "Ctrl+Shift+F9", session.breakpoints.clear)
         menu.addSeparator()
         self._add(menu, "Rerun", "Ctrl+Shift+F5", window.runs.rerun, lambda: window.runs.request is not None)
+        self._add(
+            menu, HARDWARE_ORDER, "Ctrl+H", window.runs.switch_order, lambda: window.runs.run is not None
+        ).setCheckable(True)
         self._add(menu, "Cancel", "Esc", window.cancel_work, lambda: window.working)
 
     def _go(self, menu: QMenu) -> None:
         window, session = self._window, self._window.session
         add = partial(self._add, menu, when=self._debugging)
         self._add(menu, "Find anything…", "Ctrl+P Ctrl+Shift+P", window.finder.open)
+        add(
+            "Find in the instructions…",
+            "Ctrl+F",
+            lambda: window.workspace.shown("Instructions", InstructionsPanel).start_search(),
+        )
         menu.addSeparator()
         self._add(menu, "Back", "Alt+Left", session.go_back, lambda: window.debugging and session.can_go_back)
         self._add(menu, "Forward", "Alt+Right", session.go_forward, lambda: window.debugging and session.can_go_forward)
         menu.addSeparator()
         add("Go to the start", "Home", partial(stepping.go_to_start, session))
         add("Go to the end", "End", partial(stepping.go_to_end, session))
-        for word, direction, finding_key, core_key in (
-            ("Next", 1, "F8", "Ctrl+Down"),
-            ("Previous", -1, "Shift+F8", "Ctrl+Up"),
-        ):
-            add(f"{word} finding", finding_key, partial(window.workspace.next_finding, direction))
-            self._add(menu, f"{word} core", core_key, partial(self._next_core, direction), lambda: window.debugging)
+        for word, direction, modifier, arrow in (("Next", 1, "", "Down"), ("Previous", -1, "Shift+", "Up")):
+            menu.addSeparator()
+            add(f"{word} finding", f"{modifier}F8", partial(window.workspace.next_finding, direction))
+            add(f"{word} bookmark", f"{modifier}F2", partial(self._next_bookmark, direction))
+            self._add(
+                menu, f"{word} core", f"Ctrl+{arrow}", partial(self._next_core, direction), lambda: window.debugging
+            )
+        menu.addSeparator()
+        add("Toggle bookmark", "Ctrl+B", self._bookmark)
 
     def _view(self, menu: QMenu) -> None:
         window = self._window
@@ -127,13 +166,37 @@ class Commands(QObject):
             action.setChecked(name == window.settings.theme)
             themes.addAction(action)
         menu.addSeparator()
-        for dock in window.workspace.docks.values():
-            action = dock.toggleViewAction()
-            menu.addAction(action)
-            self._actions[f"Show or hide {dock.windowTitle()}"] = ("View", action)
-            self._conditions[action] = lambda: window.debugging
+        self._for_each_panel(menu, "Show", lambda name: window.workspace.shown(name, Panel).setFocus())
+        self["Show Console"].setShortcut(QKeySequence("Ctrl+`"))
         menu.addSeparator()
+        self._add(
+            menu,
+            "Enlarge or restore the panel under the pointer",
+            "Ctrl+M",
+            window.workspace.toggle_pointed,
+            lambda: window.debugging,
+        )
         self._add(menu, "Reset layout", "", window.workspace.reset_layout, lambda: window.debugging)
+
+    def _continue(self, direction: int) -> None:
+        self._window.searcher.start(resuming.resuming(self._window.session, direction))
+
+    def _next_bookmark(self, direction: int) -> None:
+        session = self._window.session
+        marks = list(session.bookmarks)[::direction]
+        if marks:
+            session.go_to_bookmark(next((m for m in marks if (m.step - (session.step or 0)) * direction > 0), marks[0]))
+
+    def _bookmark(self) -> None:
+        self._window.session.toggle_bookmark()
+        self._window.workspace.show_panel("Bookmarks")
+
+    def _add_condition(self) -> None:
+        workspace, breakpoints = self._window.workspace, self._window.session.breakpoints
+        if file := workspace.source.file:
+            line = workspace.source.view.caret_line
+            point = breakpoints.on_lines(file.path).get(line, Breakpoint(OnLine(file.path, line)))
+            workspace.shown("Breakpoints", BreakpointsPanel).edit(point)
 
     def _next_core(self, direction: int) -> None:
         self._window.session.focus_core(self._window.session.core + direction)

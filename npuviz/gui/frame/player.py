@@ -4,7 +4,7 @@ from time import monotonic
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from npuviz.debugger import stepping
+from npuviz.debugger import resuming, stepping
 from npuviz.debugger.session import Change, Session
 
 SPEEDS = (1, 4, 15, 60, 300, 2_000, 20_000)  # the focused core's instructions a second
@@ -64,7 +64,7 @@ class Player(QObject):
         if count:
             self._moving = True
             try:
-                going = stepping.play_on(self._session, int(count))
+                going = resuming.play_on(self._session, int(count))
             finally:
                 self._moving = False
             if not going:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from npuviz.catalog import bundled_folders
 from npuviz.debugger.launching import Request
-from npuviz.debugger.places import opening_cursor, reopen
+from npuviz.debugger.places import open_afresh, reopen
 from npuviz.debugger.session import Session
 from npuviz.debugger.settings import LaunchForm
 from npuviz.gui.frame.task import Report, Tasks
@@ -42,6 +42,14 @@ class Runs(QObject):
         target = self.request.target if self.request else ""
         return Path(target).name if isinstance(target, str) else target.title
 
+    @property
+    def shown_title(self) -> str:
+        return self.run._title if self.run else self.title
+
+    @property
+    def in_hardware_order(self) -> bool:
+        return self.run is not None and self.run._job.order == "hardware"
+
     def open(self, target: str, keywords: dict[str, object] | None = None) -> None:
         if target not in bundled_folders():
             target = os.path.abspath(os.path.expanduser(target))  # noqa: PTH100, PTH111 (these never raise)
@@ -51,6 +59,10 @@ class Runs(QObject):
     def rerun(self) -> None:
         if self.request:
             self._start(self.request)
+
+    def switch_order(self) -> None:
+        if self.request:
+            self._start(replace(self.request, order="program" if self.in_hardware_order else "hardware"))
 
     def launch(self, form: LaunchForm) -> None:
         if self.request:
@@ -78,11 +90,12 @@ class Runs(QObject):
 
     def _succeed(self, run: Run) -> None:
         same_source = self.run is not None and self.run._job.source == run._job.source
-        self.run, self._run_request = run, self.request
+        self.run = self._session.run = run
+        self._run_request = self.request
         if same_source:
             reopen(self._session, run._trace)
         else:
-            self._session.open(run._trace, opening_cursor(run._trace))
+            open_afresh(self._session, run._trace)
         self._watch(run)
         self.opened.emit()
 

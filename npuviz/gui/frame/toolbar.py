@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.frame.commands import Commands, key_text
+from npuviz.gui.frame.commands import HARDWARE_ORDER, Commands, key_text
 from npuviz.gui.frame.player import SPEEDS, Player
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
-from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, plain_tooltip, set_role
+from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, plain_tooltip, set_role, tool_button
 
 PLAY = "Play or pause"
 ROOMY_PX = 1560
@@ -45,7 +45,9 @@ class Toolbar(Panel):
         self.title.setMaximumWidth(240)
         self.speed, self.core, self.export = MenuButton(), MenuButton(role="accent"), MenuButton("Export")
         self.step, self.cycle = plain_label(role="muted"), ElidedLabel()
-        self.verdict = QToolButton()
+        self.verdict, self.order = QToolButton(), tool_button("Hardware order  ✕", "warning")
+        self.order.setToolTip("Each effect lands at its simulated time. Click to go back to program order.")
+        self.order.clicked.connect(commands[HARDWARE_ORDER].trigger)
         self.buttons: dict[str, QToolButton] = {}
 
         row = QHBoxLayout(self)
@@ -63,6 +65,7 @@ class Toolbar(Panel):
         row.addWidget(self.step)
         row.addSpacing(10)
         row.addWidget(self.cycle, 1)
+        row.addWidget(self.order)
         row.addWidget(self.verdict)
         row.addWidget(self.export)
         for button in self.findChildren(QToolButton):
@@ -74,9 +77,7 @@ class Toolbar(Panel):
         for speed in SPEEDS:
             self.speed.choices.addAction(f"{wording.counted(speed, 'step')} a second", partial(player.set_speed, speed))
         self.core.choices.aboutToShow.connect(self._list_cores)
-        self.export.choices.addActions(
-            [commands["Export a Chrome trace…"], commands["Export a picture of the timeline…"]]
-        )
+        self.export.choices.addActions(commands.exports)
         self.verdict.clicked.connect(self.verdict_clicked)
         player.changed.connect(self._show_playback)
 
@@ -112,7 +113,8 @@ class Toolbar(Panel):
         self.core.setVisible(bool(trace and trace.cores))
         self.verdict.setVisible(trace is not None)
         self.export.setEnabled(trace is not None)
-        self.subtitle.setText(f"{trace.language} · Ascend {trace.chip.name}".removeprefix(" · ") if trace else "")
+        self.subtitle.setText(wording.platform(trace) if trace else "")
+        self.order.setVisible(self.session.run is not None and self.session.run._job.order == "hardware")
         if trace:
             text, tone = wording.verdict(trace)
             self.verdict.setText(f"{'✕' if tone == 'error' else '✓'} {text}")

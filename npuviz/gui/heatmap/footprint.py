@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from npuviz.debugger.session import Session
 from npuviz.gui.heatmap.subject import Mask, Offsets, Subject
 from simulator.chip import Buffer
 from simulator.recording.instruction import Access, Instruction
@@ -43,7 +44,18 @@ def footprints(instruction: Instruction | None, subject: Subject) -> list[Footpr
     return found
 
 
+def lit_footprint(session: Session, subject: Subject, core: int) -> Footprint | None:
+    """The session's lit cells that lie in the subject."""
+    parts = [subject.offsets_of(cells.tensor, cells.indices, cells.core, core) for cells in session.lit_cells]
+    if not any(map(len, parts)):
+        return None
+    offsets = np.sort(np.concatenate(parts))
+    return Footprint(offsets, offsets + 1, writes=False)
+
+
 def _shares_memory(access: Access, subject: Subject) -> bool:
+    if subject.array:
+        return False
     if subject.buffer is Buffer.GM and subject.tensor and access.tensor.memory != subject.tensor.memory:
         return False
     return access.tensor.buffer is subject.buffer

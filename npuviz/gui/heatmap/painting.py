@@ -5,13 +5,14 @@ from math import ceil, floor
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from npuviz.gui.heatmap.drawing import hatch
+from npuviz.gui.heatmap.drawing import hatch, is_vector
 from npuviz.gui.heatmap.heat import Heat, to_image
 from npuviz.gui.heatmap.subject import Mask, Offsets
 
 MARK_PX = 2
+PRINT_SCALE = 3
 
 
 def paint_heat(painter: QPainter, heat: Heat, whole: QRectF, visible: QRectF) -> None:
@@ -19,16 +20,37 @@ def paint_heat(painter: QPainter, heat: Heat, whole: QRectF, visible: QRectF) ->
     shown = whole & visible
     if shown.isEmpty():
         return
-    across, down = heat.image.width() / whole.width(), heat.image.height() / whole.height()
+    hatch(painter, shown, heat.theme.unwritten)
+    paint_cells(painter, heat.image, whole, visible)
+    if min(whole.width() / heat.image.width(), whole.height() / heat.image.height()) < MARK_PX + 1:
+        for mask, colour in heat.alarms():
+            paint_marks(painter, mask, whole, shown, colour)
+
+
+def paint_cells(painter: QPainter, image: QImage, whole: QRectF, visible: QRectF) -> None:
+    """An image with a pixel for each cell."""
+    shown, across, down = whole & visible, image.width() / whole.width(), image.height() / whole.height()
     left, top = (shown.left() - whole.left()) * across, (shown.top() - whole.top()) * down
+    part = QRectF(left, top, shown.width() * across, shown.height() * down)
+    if is_vector(painter):  # a viewer would blur so few pixels
+        enlarged = QImage((shown.size() * PRINT_SCALE).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
+        enlarged.fill(0)
+        with QPainter(enlarged) as enlarger:
+            enlarger.drawImage(QRectF(enlarged.rect()), image, part)
+        image, part = enlarged, QRectF(enlarged.rect())
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    hatch(painter, shown, heat.theme.unwritten)
-    painter.drawImage(shown, heat.image, QRectF(left, top, shown.width() * across, shown.height() * down))
+    painter.drawImage(shown, image, part)
     painter.restore()
-    if max(across, down) > 1 / (MARK_PX + 1):
-        for mask, colour in heat.alarms():
-            _paint_mask(painter, mask, whole, shown, colour, hollow=False)
+
+
+def paint_marks(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF, colour: str) -> None:
+    """Fill these cells, so that even one shows however small it is."""
+    _paint_mask(painter, mask, whole, whole & visible, colour, hollow=False)
+
+
+def paint_outline(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF, colour: str) -> None:
+    _paint_mask(painter, mask, whole, whole & visible, colour, hollow=True)
 
 
 def paint_footprints(
@@ -36,8 +58,7 @@ def paint_footprints(
 ) -> None:
     """Outline each mask, in the colour of a write or of a read."""
     for mask, writes in touched:
-        colour = heat.theme.write if writes else heat.theme.read
-        _paint_mask(painter, mask, whole, whole & visible, colour, hollow=True)
+        paint_outline(painter, mask, whole, visible, heat.theme.write if writes else heat.theme.read)
 
 
 def _paint_mask(painter: QPainter, mask: Mask, whole: QRectF, shown: QRectF, colour: str, *, hollow: bool) -> None:

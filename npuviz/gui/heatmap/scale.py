@@ -40,7 +40,11 @@ class HeldScale:
 
     def __init__(self, trace: Trace, subject: Subject, purpose: str = "") -> None:
         self._scales = _held.setdefault(trace, {})
-        self._key = (subject.tensor.declaration if subject.tensor else subject.name, subject.dtype, purpose)
+        self._key = (
+            subject.tensor.declaration if subject.tensor else subject.array or subject.name,
+            subject.dtype,
+            purpose,
+        )
 
     @property
     def current(self) -> Scale:

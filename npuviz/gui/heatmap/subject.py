@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from npuviz.debugger.marks import NamedArray
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.layouts import Layout
@@ -54,7 +55,7 @@ class Elements:
 
 @dataclass(frozen=True)
 class Subject:
-    """A tensor, part of one, or (with no `tensor`) a raw range of a local buffer."""
+    """A tensor, part of one, or (with no `tensor`) a raw range of a local buffer or an array from the console."""
 
     name: str
     buffer: Buffer
@@ -63,10 +64,14 @@ class Subject:
     dtype: DType
     layout: Layout
     tensor: Tensor | None = None
+    array: NamedArray | None = None
 
     def elements(self, state: State, core: int) -> Elements:
         """Fewer than the layout has, if it reaches beyond the tensor or the buffer."""
-        if self.tensor is None:
+        if self.array is not None:
+            start, data = 0, self.array.values.reshape(-1).view(np.uint8)
+            written = np.ones(len(data), np.bool_)
+        elif self.tensor is None:
             start, (data, written) = self.address, state.buffer_bytes(self.buffer, core)
         else:
             start, (data, written) = self.address - self.tensor.address, state.bytes(self.tensor, core)
@@ -75,9 +80,27 @@ class Subject:
         span = slice(start, start + count * size)
         return Elements(data[span].view(self.dtype.numpy), written[span].view(f"u{size}"))
 
+    def indices_of(self, offsets: Any) -> Any:
+        """The tensor's own flat indices of these elements."""
+        assert self.tensor is not None
+        return (self.address - self.tensor.address + offsets * self.dtype.size) // self.tensor.dtype.size
+
+    def offsets_of(self, tensor: Tensor, indices: Any, core: int, shown_core: int) -> Offsets:
+        """Where those of a tensor's elements that lie in this subject do."""
+        same = (
+            self.tensor is not None
+            and tensor.id == self.tensor.id
+            and (core == shown_core or tensor.buffer is Buffer.GM)
+        )
+        if not same:
+            return np.empty(0, np.int64)
+        offsets = (tensor.address - self.address + np.asarray(indices, np.int64) * tensor.dtype.size) // self.dtype.size
+        return offsets[(offsets >= 0) & (offsets < self.layout.size)]
+
     def summary(self) -> str:
         shape = " × ".join(map(str, self.layout.shape)) or "scalar"
-        return f"{self.buffer.name} 0x{self.address:05x} · {self.dtype.name} · {shape} · {self.layout.name}"
+        where = "From the console" if self.array else f"{self.buffer.name} 0x{self.address:05x}"
+        return f"{where} · {self.dtype.name} · {shape} · {self.layout.name}"
 
     def exists_on(self, trace: Trace, core: int) -> bool:
         return self.buffer in (Buffer.GM, Buffer.REG) or self.buffer in trace.chip.buffers(trace.cores[core].kind)
@@ -93,6 +116,12 @@ def operand_subject(access: Access, layout: Layout) -> Subject:
     tensor, size_bytes = access.tensor, layout.size * access.dtype.size
     address = tensor.address + access.offset_bytes
     return Subject(tensor.unique_name, tensor.buffer, address, size_bytes, access.dtype, layout, tensor)
+
+
+def array_subject(array: NamedArray) -> Subject:
+    return Subject(
+        array.name, Buffer.GM, 0, array.values.nbytes, array.dtype, Layout("ND", array.values.shape), array=array
+    )
 
 
 def range_subject(buffer: Buffer, address: int, size_bytes: int, dtype: DType) -> Subject:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 from npuviz.gui.heatmap.folding import natural_columns
 from npuviz.gui.heatmap.footprint import Footprint, footprints
 from npuviz.gui.heatmap.heat import Heat
-from npuviz.gui.heatmap.painting import paint_footprints, paint_heat
+from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_outline
 from npuviz.gui.heatmap.scale import HeldScale
 from npuviz.gui.heatmap.subject import ABSENT, Elements, Mask, Offsets, Subject, tensor_subject
 from npuviz.gui.theme import current_theme
@@ -69,11 +69,19 @@ class Thumbnail:
         self.subject = subject
         self.heat: Heat | None = None
         self.touched: list[tuple[Mask, bool]] = []
+        self.lit: Mask | None = None
         self._held = HeldScale(trace, subject)
         self._suspects: Offsets = np.empty(0, np.int64)
 
     def update(
-        self, state: State, core: int, area: QRectF, instruction: Instruction | None = None, *, thorough: bool = False
+        self,
+        state: State,
+        core: int,
+        area: QRectF,
+        instruction: Instruction | None = None,
+        *,
+        thorough: bool = False,
+        lit: Footprint | None = None,
     ) -> None:
         subject = self.subject
         grid = sampling(subject.layout, max(int(area.width()), 1), max(int(area.height()), 1))
@@ -88,11 +96,14 @@ class Thumbnail:
         if self.heat is None or not self.heat.shows(cells, self._held):
             self.heat = Heat(cells, self._held)
         self.touched = [(grid.touched(footprint), footprint.writes) for footprint in footprints(instruction, subject)]
+        self.lit = grid.touched(lit) if lit else None
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         if self.heat is not None:
             paint_heat(painter, self.heat, area, area)
             paint_footprints(painter, self.heat, self.touched, area, area)
+        if self.lit is not None:
+            paint_outline(painter, self.lit, area, area, current_theme().lit)
 
 
 def tensor_thumbnail(trace: Trace, state: State, tensor: Tensor, core: int, width: int, height: int) -> QImage:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npuviz.debugger.session import Session
-from npuviz.gui.heatmap.subject import Subject, operand_subject, tensor_subject
+from npuviz.gui.heatmap.subject import Subject, array_subject, operand_subject, tensor_subject
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.layouts import Layout
@@ -47,10 +47,10 @@ class Choice:
         if trace is None:
             self.tabs = []
             return
-        if session.selected_tensor is not None:
-            self._range = None
+        if session.selected_tensor or session.shown_array:
+            self._range = session.shown_array and array_subject(session.shown_array)
         picked = tensor_subject(trace, session.selected_tensor) if session.selected_tensor else self._range
-        kept = self.pinned + [picked] if picked and picked not in self.pinned else self.pinned
+        kept = [*self.pinned, picked] if picked and picked not in self.pinned else self.pinned
         following = [Tab("follow", "Follow", "Follow the current instruction")] if picked else self._operand_tabs(trace)
         self.tabs = following + [Tab("kept", subject.name, subject.summary(), (subject,)) for subject in kept]
         operands = [at for at, tab in enumerate(following) if tab.kind == "operand"]
@@ -72,7 +72,10 @@ class Choice:
 
     def pick(self, subject: Subject | None) -> None:
         self._range = subject if subject and subject.tensor is None else None
-        self._session.select_tensor(subject.tensor if subject else None)
+        if subject and subject.tensor:
+            self._session.select_tensor(subject.tensor)
+        else:
+            self._session.show_array(subject.array if subject else None)
 
     def toggle_pin(self, subject: Subject) -> None:
         if subject in self.pinned:

@@ -23,6 +23,7 @@ class LinkedViews(QWidget):
     """`pointed` says that `pointer`, the view and cell under the mouse, has changed."""
 
     pointed = Signal()
+    clicked = Signal(object, object)  # the sheet and the cell
 
     def __init__(self, *views: SheetView) -> None:
         super().__init__()
@@ -30,6 +31,7 @@ class LinkedViews(QWidget):
         self.pointer: tuple[SheetView, Cell] | None = None
         for view in views:
             view.hovered.connect(partial(self._point, view))
+            view.clicked.connect(self.clicked)
 
     def pointed_at(self) -> tuple[Sheet, Cell] | None:
         if self.pointer is None:

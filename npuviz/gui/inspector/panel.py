@@ -3,31 +3,47 @@
 import re
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
 
-from npuviz.debugger.session import Change, Session
+from npuviz.debugger.breakpoints import Breakpoint
+from npuviz.debugger.marks import Element
+from npuviz.debugger.session import EVERYTHING, Change, Session
+from npuviz.debugger.triggers import OnAccess
+from npuviz.gui.heatmap.overlay import PlacedOverlay
 from npuviz.gui.heatmap.subject import Subject
 from npuviz.gui.inspector.choice import Choice
 from npuviz.gui.inspector.forms import FormatForm, RangeForm, SliceForm, flat_button
 from npuviz.gui.inspector.legend import Legend
 from npuviz.gui.inspector.linked import Product, SideBySide
 from npuviz.gui.inspector.pages import Page, logical_offsets
-from npuviz.gui.inspector.reading import Comparison, has_expected, read_sheet, touched_page
+from npuviz.gui.inspector.reading import Comparison, has_expected, marked_page, read_sheet, touched_page
 from npuviz.gui.inspector.sharing import save_npy, sheet_text
-from npuviz.gui.inspector.sheet import Sheet
+from npuviz.gui.inspector.sheet import Cell, Sheet
 from npuviz.gui.inspector.table import SheetTable
 from npuviz.gui.panel import Panel
-from npuviz.gui.theme import mono_font
-from npuviz.gui.widgets import ElidedLabel, EmptyState, MenuButton, SegmentedButtons, TabBar, header_row, set_role
+from npuviz.gui.registry import OVERLAYS
+from npuviz.gui.theme import current_theme, mono_font
+from npuviz.gui.widgets import (
+    ElidedLabel,
+    EmptyState,
+    MenuButton,
+    SegmentedButtons,
+    TabBar,
+    header_row,
+    plain_tooltip,
+    set_role,
+)
 from npuviz.gui.widgets.tabs import MARGIN_PX
 from simulator.dtypes import DType
 from simulator.layouts import Layout
 
 MODES = ("Side by side", "Memory", "Logical", "Table")
 BOTH, MEMORY, LOGICAL, TABLE = range(4)
-HINT = "Point at an element to read it. Scroll to zoom."
+_SHOWN_CHANGES = Change.RUN | Change.CURSOR | Change.SELECTION | Change.LIT
+HINT = "Point at an element to read it, click for its origin, scroll to zoom."
 
 
 class InspectorPanel(Panel):
@@ -46,13 +62,15 @@ class InspectorPanel(Panel):
         self.more, self.compare = MenuButton("More", "flat"), MenuButton("Compare", "flat")
         self.summary, self.readout = ElidedLabel(), ElidedLabel()
         self.format_form, self.range_form, self.slice_form = FormatForm(), RangeForm(), SliceForm()
-        self.pair, self.product, self.table, self.legend = SideBySide(), Product(), SheetTable(), Legend()
+        self.pair, self.product, self.table, self.colour_bar = SideBySide(), Product(), SheetTable(), Legend()
         self.empty = EmptyState()
         self._lay_out()
         self._fill_menus()
         self._connect()
 
     def refresh(self, changes: Change) -> None:
+        if changes and not changes & _SHOWN_CHANGES:
+            return
         self.choice.update()
         tab, session, trace = self.choice.tab, self.session, self.session.trace
         self.tabs.set_labels(
@@ -66,10 +84,10 @@ class InspectorPanel(Panel):
             self.subject, self.sheet = tab.subjects[0], self.product.show_operands(session, *tab.subjects)
             shown = {self.product}
         else:
-            shown = self._show_subject(tab.subjects[0], follow=Change.CURSOR in changes)
+            shown = self._show_subject(tab.subjects[0], changes)
         if self.sheet is not None:
-            self.legend.show_sheet(self.sheet)
-            shown |= {self.legend, self.readout, self.more}
+            self.colour_bar.show_sheet(self.sheet)
+            shown |= {self.colour_bar, self.readout, self.more}
             self._read_out()
         if trace is not None and trace.cores:
             buffers = trace.chip.buffers(trace.cores[session.core].kind)
@@ -78,11 +96,14 @@ class InspectorPanel(Panel):
         for widget in sorted(self._optional, key=shown.__contains__):
             widget.setVisible(widget in shown)
 
+    def legend(self) -> list[tuple[str, str]]:
+        return [("read by the instruction", current_theme().read), ("written by it", current_theme().write)]
+
     def _show_nothing(self, why: str) -> set[QWidget]:
         self.empty.setText(why)
         return {self.empty}
 
-    def _show_subject(self, declared: Subject, *, follow: bool) -> set[QWidget]:
+    def _show_subject(self, declared: Subject, changes: Change) -> set[QWidget]:
         session, trace, subject = self.session, self.session.trace, self.choice.as_viewed(declared)
         assert trace is not None
         if not subject.exists_on(trace, session.core):
@@ -91,9 +112,9 @@ class InspectorPanel(Panel):
             return self._show_nothing(f"{subject.name} has no elements.")
         self.subject, fractal = subject, subject.layout.name != "ND"
         if self._page is None or self._page.layout != subject.layout:
-            self._page = touched_page(session, subject) or Page(subject.layout)
-        elif follow:
-            self._page = touched_page(session, subject) or self._page
+            self._page, changes = Page(subject.layout), EVERYTHING
+        marked = marked_page(session, subject) if changes & (Change.SELECTION | Change.LIT) else None
+        self._page = marked or (touched_page(session, subject) if Change.CURSOR in changes else None) or self._page
         page, mode = self._page, LOGICAL if self._mode == BOTH and not fractal else self._mode
         self.comparisons[Comparison.EXPECTED].setEnabled(has_expected(trace, subject))
         if mode == TABLE:
@@ -109,12 +130,38 @@ class InspectorPanel(Panel):
         self.compare.set_label(f"vs {self._comparison.value.split()[0]}" if self.sheet.baseline else "Compare")
         set_role(self.compare, "accent" if self.sheet.baseline else "flat")
         self.pin.setText("Unpin" if declared in self.choice.pinned else "Pin")
-        self.summary.setText(subject.summary() + (" (overridden)" if subject != declared else " (inferred)" * fractal))
+        reading = " (overridden)" if subject != declared else " (inferred)" * fractal
+        self.summary.setText(" · ".join([subject.summary() + reading, *self._lay_overlays(subject)]))
+        self.summary.setToolTip(plain_tooltip(self.summary.text()))
         self.format_form.show_subject(subject)
         self.slice_form.show_page(page)
         wanted = {self.slice_form: page.count > 1, self.format_form: self.offer_format.isChecked()}
         always = {self.table if mode == TABLE else self.pair, self.modes, self.compare, self.pin, self.summary}
         return always | {form for form, on in wanted.items() if on}
+
+    def _lay_overlays(self, subject: Subject) -> list[str]:
+        """Returns their captions."""
+        chosen = (entry for entry, action in self.overlays.items() if action.isChecked())
+        overlays = [found for entry in chosen if subject.tensor and (found := entry(self.session, subject.tensor))]
+        for view in self.pair.views:
+            if view.sheet and view.sheet.subject is subject:
+                view.sheet.overlays = [PlacedOverlay(each, subject, view.sheet.offsets) for each in overlays]
+        return [overlay.caption for overlay in overlays]
+
+    def _select(self, sheet: Sheet, cell: Cell) -> None:
+        if (tensor := sheet.subject.tensor) and sheet.cells.present[cell]:
+            index = int(sheet.subject.indices_of(sheet.offsets[cell]))
+            self.session.select_cell(Element(tensor, index, self.session.core), inspect=False)
+            self.session.show_panel("Origin")
+
+    def _break_on(self, verb: str) -> None:
+        """On the selected cell if it is one of this tensor's, else on all of it."""
+        if self.subject is None or (tensor := self.subject.tensor) is None:
+            return
+        cell = self.session.selected_cell
+        index = list(map(int, np.unravel_index(cell.index, tensor.shape))) if cell and cell.tensor == tensor else ""
+        self.session.breakpoints.put(Breakpoint(OnAccess(verb, f"{tensor.unique_name}{index or ''}")))
+        self.session.show_panel("Breakpoints")
 
     def _read_out(self) -> None:
         pointed = self.pair.pointed_at() or self.product.pointed_at()
@@ -130,7 +177,7 @@ class InspectorPanel(Panel):
         set_role(self.readout, role)
 
     def _redraw(self) -> None:
-        self.refresh(Change.SELECTION)
+        self.refresh(Change(0))
 
     def _choose_tab(self, index: int) -> None:
         self.choice.choose(index)
@@ -212,7 +259,7 @@ class InspectorPanel(Panel):
         body.addLayout(controls)
         body.addLayout(facts)
         rows = (self.format_form, self.range_form, self.pair, self.product, self.table, self.empty)
-        for widget in (*rows, self.readout, self.legend):
+        for widget in (*rows, self.readout, self.colour_bar):
             body.addWidget(widget, widget in rows[2:])
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -220,7 +267,7 @@ class InspectorPanel(Panel):
         column.addLayout(header_row(self.tabs, self.pin, self.more))
         column.addLayout(body, 1)
         self._optional: tuple[QWidget, ...] = (
-            *(*rows, self.readout, self.legend, self.modes, self.compare),
+            *(*rows, self.readout, self.colour_bar, self.modes, self.compare),
             *(self.summary, self.slice_form, self.pin, self.more),
         )
 
@@ -240,6 +287,13 @@ class InspectorPanel(Panel):
         for action in (self.offer_format, self.offer_range):
             action.setCheckable(True)
         menu.addAction("Fit the colours to these values", self._fit_colours)
+        self.overlays = {entry: menu.addAction(entry.name, self._redraw) for entry in OVERLAYS}
+        for entry, action in self.overlays.items():
+            action.setCheckable(True)
+            action.setChecked(entry.on_at_first)
+        menu.addSeparator()
+        menu.addAction("Break when this is written", partial(self._break_on, "write"))
+        menu.addAction("Break when this is read", partial(self._break_on, "read"))
         menu.addSeparator()
         copy = menu.addAction("Copy", self._copy)
         copy.setShortcut(QKeySequence.StandardKey.Copy)
@@ -255,9 +309,12 @@ class InspectorPanel(Panel):
         self.modes.changed.connect(self._set_mode)
         self.pair.pointed.connect(self._read_out)
         self.product.pointed.connect(self._read_out)
+        self.pair.clicked.connect(self._select)
+        self.product.clicked.connect(self._select)
+        self.table.clicked.connect(lambda index: self.sheet and self._select(self.sheet, (index.row(), index.column())))
         self.table.entered.connect(self._read_out_cell)
         self.table.selectionModel().currentChanged.connect(self._read_out_cell)
-        self.legend.fit_requested.connect(self._fit_colours)
+        self.colour_bar.fit_requested.connect(self._fit_colours)
         self.format_form.chosen.connect(self._override)
         self.range_form.chosen.connect(self._show_range)
         self.slice_form.chosen.connect(self._set_page)

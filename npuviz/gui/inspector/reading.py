@@ -5,7 +5,7 @@ from enum import Enum
 import numpy as np
 
 from npuviz.debugger.session import Session
-from npuviz.gui.heatmap.footprint import footprints
+from npuviz.gui.heatmap.footprint import footprints, lit_footprint
 from npuviz.gui.heatmap.scale import HeldScale
 from npuviz.gui.heatmap.subject import Cells, Offsets, Subject
 from npuviz.gui.inspector.pages import Page
@@ -34,7 +34,8 @@ def read_sheet(
         baseline = Baseline(Cells(values, inside, inside), "expected")
     cells = subject.elements(session.state, session.core).gather(offsets)
     held = HeldScale(trace, subject, baseline.word if baseline else "")
-    return Sheet(subject, page, offsets, cells, baseline, held, footprints(session.instruction, subject), earlier)
+    touched = footprints(session.instruction, subject)
+    return _marked(session, Sheet(subject, page, offsets, cells, baseline, held, touched, earlier))
 
 
 def read_operand(session: Session, subject: Subject, offsets: Offsets, earlier: Sheet | None, *, after: bool) -> Sheet:
@@ -42,7 +43,8 @@ def read_operand(session: Session, subject: Subject, offsets: Offsets, earlier: 
     assert session.trace is not None and session.step is not None
     state = session.trace.around(session.step, done=True) if after else session.state
     cells = subject.elements(state, session.core).gather(offsets)
-    return Sheet(subject, Page(subject.layout), offsets, cells, None, HeldScale(session.trace, subject), [], earlier)
+    held = HeldScale(session.trace, subject)
+    return _marked(session, Sheet(subject, Page(subject.layout), offsets, cells, None, held, [], earlier))
 
 
 def has_expected(trace: Trace, subject: Subject) -> bool:
@@ -57,6 +59,27 @@ def touched_page(session: Session, subject: Subject) -> Page | None:
     if Page(subject.layout).count == 1 or not (found := footprints(session.instruction, subject)):
         return None
     return Page.holding(subject.layout, subject.layout.index_of(found[-1].starts[0]))
+
+
+def marked_page(session: Session, subject: Subject) -> Page | None:
+    """The page with the selected cell, else with the first lit one."""
+    offsets = _selected_offsets(session, subject)
+    if not len(offsets) and (lit := lit_footprint(session, subject, session.core)):
+        offsets = lit.starts
+    return Page.holding(subject.layout, subject.layout.index_of(offsets[0])) if len(offsets) else None
+
+
+def _selected_offsets(session: Session, subject: Subject) -> Offsets:
+    cell = session.selected_cell
+    return subject.offsets_of(cell.tensor, [cell.index], cell.core, session.core) if cell else np.empty(0, np.int64)
+
+
+def _marked(session: Session, sheet: Sheet) -> Sheet:
+    if lit := lit_footprint(session, sheet.subject, session.core):
+        sheet.lit = lit.covers(sheet.offsets)
+    if len(selected := _selected_offsets(session, sheet.subject)):
+        sheet.selected = sheet.find(selected[0])
+    return sheet
 
 
 def _previous_state(session: Session) -> State:

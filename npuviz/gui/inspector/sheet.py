@@ -7,6 +7,7 @@ import numpy as np
 
 from npuviz.gui.heatmap.footprint import Footprint
 from npuviz.gui.heatmap.heat import Heat, as_numbers
+from npuviz.gui.heatmap.overlay import PlacedOverlay
 from npuviz.gui.heatmap.scale import HeldScale
 from npuviz.gui.heatmap.subject import Cells, Mask, Offsets, Subject
 from npuviz.gui.inspector.pages import Page
@@ -40,6 +41,9 @@ class Sheet:
         shown = _difference(cells, baseline.cells) if baseline else cells
         self.heat: Heat = earlier.heat if earlier and earlier.heat.shows(shown, held) else Heat(shown, held)
         self.touched: list[tuple[Mask, bool]] = [(each.covers(offsets), each.writes) for each in footprints]
+        self.lit: Mask | None = None
+        self.selected: Cell | None = None
+        self.overlays: list[PlacedOverlay] = []
 
     def find(self, offset: int) -> Cell | None:
         found = np.argwhere(self.offsets == offset)

@@ -63,6 +63,8 @@ class CellPainter(QStyledItemDelegate):
         for mask, writes in sheet.touched:
             if mask[cell]:
                 draw_box(painter, area, 0, None, theme.write if writes else theme.read)
+        if sheet.lit is not None and sheet.lit[cell]:
+            draw_box(painter, area, 0, None, theme.lit, 2)
         ink = {NAN: theme.nan, INFINITE: theme.infinite}.get(int(sheet.heat.levels[cell]), theme.text)
         draw_text(painter, area.adjusted(2, 0, -5, 0), index.data(), ink, font(11, mono=True), RIGHT)
         painter.restore()

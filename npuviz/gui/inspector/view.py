@@ -1,7 +1,7 @@
 """A sheet as a heatmap that can be hovered, zoomed and panned."""
 
 from itertools import product
-from math import floor
+from math import ceil, floor, log2
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
@@ -19,12 +19,13 @@ from npuviz.gui.heatmap.drawing import (
     font,
     ink_on,
 )
-from npuviz.gui.heatmap.painting import paint_footprints, paint_heat
+from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_outline
 from npuviz.gui.inspector.sheet import Cell, Sheet
 from npuviz.gui.inspector.zoom import Zoom
 from npuviz.gui.theme import current_theme
 
 CAPTION_PX = 18
+AXES_PX, AXES_FROM_PX = (23, 13), (170, 130)
 NUMBERS_FROM_PX = (30, 13)
 GRID_FROM_PX = 7
 TRACED_FRACTALS = 160
@@ -35,6 +36,7 @@ class SheetView(QWidget):
     """`hovered` gives the cell under the pointer, or None. `lit` is a block of cells to mark: row, column and size."""
 
     hovered = Signal(object)
+    clicked = Signal(object, object)  # the sheet and the cell
 
     def __init__(self, *, logical: bool) -> None:
         super().__init__()
@@ -44,6 +46,7 @@ class SheetView(QWidget):
         self.caption_colour: str | None = None
         self.lit: tuple[int, int, int, int] | None = None
         self.zoom = Zoom()
+        self._pressed_at = QPointF()
         self._dragged_from: QPointF | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -90,7 +93,10 @@ class SheetView(QWidget):
             self._draw_caption(painter)
             paint_heat(painter, self.sheet.heat, whole, frame)
             draw_box(painter, (whole & frame).adjusted(-1, -1, 1, 1), 0, None, self.caption_colour or theme.border)
+            self._draw_axes(painter)
             painter.setClipRect(frame)
+            for overlay in self.sheet.overlays:
+                overlay.paint(painter, whole, frame)
             self._draw_grid(painter, self.sheet)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             numbers = self.numbers()
@@ -100,6 +106,10 @@ class SheetView(QWidget):
             if self.logical and self.sheet.page.fractal and not numbers:
                 self._trace_storage_order(painter, self.sheet, *self.sheet.page.fractal)
             paint_footprints(painter, self.sheet.heat, self.sheet.touched, whole, frame)
+            if self.sheet.lit is not None:
+                paint_outline(painter, self.sheet.lit, whole, frame, theme.lit)
+            if self.sheet.selected:
+                _draw_ring(painter, self.zoom.area(*self.sheet.selected), theme.accent, 2)
             self._draw_lit(painter, self.sheet)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -112,10 +122,13 @@ class SheetView(QWidget):
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._dragged_from = event.position()
+        self._pressed_at = self._dragged_from = event.position()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        still = self._dragged_from is not None and (event.position() - self._pressed_at).manhattanLength() < 4
         self._dragged_from = None
+        if still and event.button() == Qt.MouseButton.LeftButton and (cell := self.cell_at(event.position())):
+            self.clicked.emit(self.sheet, cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragged_from is not None:
@@ -139,16 +152,34 @@ class SheetView(QWidget):
         self.hovered.emit(None)
 
     def _fit_frame(self) -> None:
-        self.zoom.frame = QRectF(self.rect()).adjusted(1, CAPTION_PX, -1, -1)
+        left, bottom = AXES_PX if self.width() >= AXES_FROM_PX[0] and self.height() >= AXES_FROM_PX[1] else (1, 1)
+        self.zoom.frame = QRectF(self.rect()).adjusted(left, CAPTION_PX, -1, -bottom)
         self.zoom.pan(QPointF())
 
     def _draw_caption(self, painter: QPainter) -> None:
-        theme, area = current_theme(), QRectF(0, 0, self.width(), CAPTION_PX - 4)
+        theme, area = (
+            current_theme(),
+            QRectF(self.zoom.frame.left() - 1, 0, self.zoom.frame.width() + 2, CAPTION_PX - 4),
+        )
         if self.zoom.factor > 1:
             draw_text(painter, area, f"{self.zoom.factor:.3g}×", theme.faint, font(11), RIGHT)
             area.adjust(0, 0, -40, 0)
         caption = first_that_fits(self.captions, area.width(), font(11)) or self.captions[-1]
         draw_text(painter, area, caption, self.caption_colour or theme.muted, font(11))
+
+    def _draw_axes(self, painter: QPainter) -> None:
+        """Rows and columns of the picture, counted from the start of the slice."""
+        theme, zoom, shown = current_theme(), self.zoom, self.zoom.whole & self.zoom.frame
+        if zoom.frame.left() < AXES_PX[0]:
+            return
+        rows, columns = zoom.visible()
+        for row in _ticks(rows, zoom.cell.height(), 30):
+            if shown.top() - 1 <= (top := zoom.area(row, 0).top()) <= shown.bottom() - 9:
+                label = f"{row // 1024}K" if row >= 1024 and row % 1024 == 0 else str(row)
+                draw_text(painter, QRectF(-4, top, shown.left() + 1, 10), label, theme.faint, font(9), RIGHT)
+        for column in _ticks(columns, zoom.cell.width(), 40):
+            if shown.left() - 1 <= (left := zoom.area(0, column).left()) <= shown.right() - 22:
+                draw_text(painter, QRectF(left, shown.bottom() + 2, 40, 11), str(column), theme.faint, font(9))
 
     def _draw_grid(self, painter: QPainter, sheet: Sheet) -> None:
         if sheet.page.fractal is None:
@@ -191,10 +222,19 @@ class SheetView(QWidget):
             height, width = sheet.page.fractal if self.logical else (1, self.zoom.columns)
             fractal = self.zoom.area(self.lit[0] // height * height, self.lit[1] // width * width, height, width)
             draw_box(painter, fractal.adjusted(-1, -1, 1, 1), 0, None, theme.text)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        for colour, width in ((faded(theme.window, 0.8), 4), (QColor(theme.text), 2)):
-            painter.setPen(QPen(colour, width - (not single)))
-            if single and max(area.width(), area.height()) < 12:
-                painter.drawEllipse(area.center(), 6, 6)
-            else:
-                painter.drawRect(area.adjusted(-1, -1, 1, 1))
+        _draw_ring(painter, area, theme.text, 2 if single else 1)
+
+
+def _ticks(cells: range, cell_px: float, least_px: int) -> range:
+    gap = 2 ** max(ceil(log2(least_px / cell_px)), 0)
+    return range(-(-cells.start // gap) * gap, cells.stop, gap)
+
+
+def _draw_ring(painter: QPainter, area: QRectF, colour: str, width: int) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for ink, thickness in ((faded(current_theme().window, 0.8), width + 2), (QColor(colour), width)):
+        painter.setPen(QPen(ink, thickness))
+        if max(area.width(), area.height()) < 12:
+            painter.drawEllipse(area.center(), 6, 6)
+        else:
+            painter.drawRect(area.adjusted(-1, -1, 1, 1))

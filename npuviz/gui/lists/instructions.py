@@ -1,13 +1,13 @@
 """The focused core's instructions, and the current one in plain words."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout
 
 from npuviz.debugger import wording
 from npuviz.debugger.listing import InstructionFilter, filter_choices
@@ -15,6 +15,7 @@ from npuviz.debugger.session import Change, Session
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme, mono_font, ui_font
 from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, plain_tooltip, tool_button
+from npuviz.gui.widgets.field import Field
 from npuviz.gui.widgets.rows import Cell, RowList
 
 
@@ -29,13 +30,17 @@ class InstructionsPanel(Panel):
         self.rows = RowList(lambda row: self._cells_of_step(int(self._steps[row])), self._tip)
         self.rows.activated.connect(lambda row, _: session.go_to(int(self._steps[row])))
 
-        self.filter_button = self.corner = MenuButton("Filter", "flat")
-        self.filter_button.setFixedHeight(22)
+        self.filter_button = self.corner = MenuButton("Filter", "small")
         self.filter_button.choices.aboutToShow.connect(self._fill_filter_menu)
         self.filter_chip = tool_button(role="accent")
         self.filter_chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.filter_chip.setToolTip("Show every instruction")
-        self.filter_chip.clicked.connect(lambda: self.set_filter(InstructionFilter()))
+        self.filter_chip.clicked.connect(self._show_all)
+
+        self.search = Field("Find: an opcode, call, tensor, pipe or line")
+        self.search.textChanged.connect(lambda text: self.set_filter(replace(self.filter, words=text.strip())))
+        self.search.entered.connect(self._go_to_match)
+        self.search.dismissed.connect(self._end_search)
 
         # A fixed height keeps the list from jumping as sentences of different lengths come and go.
         self.explanation = plain_label(wrap=True)
@@ -56,6 +61,8 @@ class InstructionsPanel(Panel):
             inset.setContentsMargins(8, 0, 8, 2)
             inset.addWidget(widget)
             column.insertLayout(position, inset)
+        column.insertWidget(0, self.search)
+        self.search.hide()
 
     def set_filter(self, chosen: InstructionFilter) -> None:
         self.filter = chosen
@@ -63,6 +70,8 @@ class InstructionsPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         if Change.RUN in changes:
+            if self.session.previous is None:
+                self.filter = InstructionFilter(words=self.filter.words)
             self._listed = None
             self._cells_of_step.cache_clear()
             self._measure_columns()
@@ -76,6 +85,27 @@ class InstructionsPanel(Panel):
         self.rows.set_rows(len(self._steps), row if listed else -1)
         self.rows.reveal(row)
         self._describe()
+
+    def start_search(self) -> None:
+        self.search.ask(self.filter.words)
+        self.search.selectAll()
+        self._describe()
+
+    def _end_search(self) -> None:
+        self.search.hide()
+        self._describe()
+
+    def _show_all(self) -> None:
+        self.search.dismiss()
+        self.set_filter(InstructionFilter())
+
+    def _go_to_match(self) -> None:
+        """The next one, or with Shift the previous; round the ends."""
+        self.flush()
+        step, backwards = self.session.step or 0, QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        if len(self._steps):
+            row = bisect_left(self._steps, step) - 1 if backwards else bisect_right(self._steps, step)
+            self.session.go_to(int(self._steps[row % len(self._steps)]))
 
     def _list_steps(self) -> None:
         trace, filtered = self.session.trace, bool(str(self.filter))
@@ -122,7 +152,7 @@ class InstructionsPanel(Panel):
 
     def _describe(self) -> None:
         session, trace = self.session, self.session.trace
-        self._card.setVisible(session.step is not None)
+        self._card.setVisible(session.step is not None and self.search.isHidden())
         if trace is None or session.step is None:
             return
         if session.instruction is None:

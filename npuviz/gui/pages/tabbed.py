@@ -17,7 +17,7 @@ class TabbedPanel(Panel):
         super().__init__(session)
         self.entries = {entry.name: entry for entry in entries}
         self.chosen = entries[0].name
-        self.offered = [self.chosen]
+        self.offered: list[str] = []
         self.tabs = TabBar()
         self._pages: dict[str, Panel] = {}
         self._stack, self._header = QStackedWidget(), header_row(self.tabs)
@@ -27,6 +27,12 @@ class TabbedPanel(Panel):
         column.addLayout(self._header)
         column.addWidget(self._stack, 1)
         self.tabs.changed.connect(lambda index: self.choose(self.offered[index]))
+        self.invalidate(Change.RUN)
+
+    def invalidate(self, changes: Change) -> None:
+        if Change.RUN in changes:
+            self.offered = [name for name, entry in self.entries.items() if entry.offered(self.session)]
+        super().invalidate(changes)
 
     @property
     def current(self) -> str:
@@ -48,8 +54,6 @@ class TabbedPanel(Panel):
 
     def refresh(self, changes: Change) -> None:
         session, entries = self.session, self.entries
-        if Change.RUN in changes:
-            self.offered = [name for name, entry in entries.items() if entry.offered(session)]
         self.tabs.set_labels([label(session) if (label := entries[name].label) else name for name in self.offered])
         if changes & (Change.RUN | Change.PANEL):
             self.tabs.set_current(self.offered.index(self.current))

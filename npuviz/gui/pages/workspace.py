@@ -1,25 +1,30 @@
 """The docks."""
 
-from PySide6.QtCore import QByteArray, QEvent, QRect, QSize, Qt
-from PySide6.QtGui import QEnterEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QByteArray, QPoint, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.inspector.panel import InspectorPanel
 from npuviz.gui.lists.findings import FindingsPanel
+from npuviz.gui.pages.card import Card
 from npuviz.gui.pages.tabbed import TabbedPanel
 from npuviz.gui.panel import Panel
 from npuviz.gui.registry import PANELS
 from npuviz.gui.source.panel import SourcePanel
-from npuviz.gui.theme import current_theme
-from npuviz.gui.widgets.rows import fill_rounded
 
 LAYOUT_VERSION = 2  # raise it when the docks change so much that older layouts should be dropped
-GRIP_PX = 9
+P = TypeVar("P", bound=Panel)
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
 class Workspace(QMainWindow):
+    copy_requested = Signal(str, object)  # a panel's name, and the panel
+    save_requested = Signal(str, object)
+
     def __init__(self, session: Session, saved_layout: str) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
@@ -27,6 +32,7 @@ class Workspace(QMainWindow):
         self.setContentsMargins(8, 0, 8, 8)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._session = session
+        self._before_enlarging: QByteArray | None = None
         self._saved_layout: str | None = saved_layout
         self.source, self.inspector = SourcePanel(session), InspectorPanel(session)
         self.cards = {
@@ -35,36 +41,66 @@ class Workspace(QMainWindow):
         }
         self._alone: dict[str, Panel] = {"Source": self.source, "Inspector": self.inspector}
         self._card_of = {name: name for name in self._alone} | {entry.name: entry.card for entry in PANELS}
-        self.docks = {name: _Card(name, panel) for name, panel in (self._alone | self.cards).items()}
+        self.docks = {name: Card(name, panel) for name, panel in (self._alone | self.cards).items()}
+        for name, dock in self.docks.items():
+            dock.enlarge_requested.connect(partial(self.toggle_enlarged, name))
+            dock.menu_requested.connect(partial(self._show_menu, name))
         self._arrange()
         session.subscribe(self._follow_request)
 
     def panel(self, name: str) -> Panel:
         return self._alone[name] if name in self._alone else self.cards[self._card_of[name]].page(name)
 
+    def panel_names(self) -> list[str]:
+        return list(self._card_of)
+
+    def offers(self, name: str) -> bool:
+        return name in self._alone or (name in self._card_of and name in self.cards[self._card_of[name]].offered)
+
     def show_panel(self, name: str) -> None:
+        if not self.offers(name):
+            return
         card = self._card_of[name]
         if card in self.cards:
             self.cards[card].choose(name)
+        if self.docks[card].isHidden() and self._before_enlarging:
+            self.toggle_enlarged(card)
         self.docks[card].show()
         self.docks[card].raise_()
+
+    def shown(self, name: str, kind: type[P]) -> P:
+        self.show_panel(name)
+        panel = self.panel(name)
+        assert isinstance(panel, kind)
+        return panel
+
+    def toggle_enlarged(self, card: str) -> None:
+        """Give one card the whole window, or put them all back."""
+        before, self._before_enlarging = self._before_enlarging, None
+        if before:
+            self.restoreState(before, LAYOUT_VERSION)
+            return
+        self._before_enlarging = self.saveState(LAYOUT_VERSION)
+        for name, dock in self.docks.items():
+            dock.setVisible(name == card)
+
+    def toggle_pointed(self) -> None:
+        self.toggle_enlarged(next((name for name, dock in self.docks.items() if dock.underMouse()), "Chip"))
 
     def saved_layout(self) -> str:
         if self._saved_layout is not None:
             return self._saved_layout
-        return bytes(self.saveState(LAYOUT_VERSION).toBase64().data()).decode()
+        return bytes((self._before_enlarging or self.saveState(LAYOUT_VERSION)).toBase64().data()).decode()
 
     def reset_layout(self) -> None:
+        self._before_enlarging = None
         for dock in self.docks.values():
             self.removeDockWidget(dock)
         self._arrange()
         self._share_room()
 
     def next_finding(self, direction: int) -> None:
-        self.show_panel("Findings")
-        findings = self.panel("Findings")
-        assert isinstance(findings, FindingsPanel)
-        findings.advance(direction)
+        self.shown("Findings", FindingsPanel).advance(direction)
 
     def showEvent(self, event: QShowEvent) -> None:
         """The layout waits for the first showing, when the size is known."""
@@ -73,6 +109,17 @@ class Workspace(QMainWindow):
             return
         if not (saved and self.restoreState(QByteArray.fromBase64(saved.encode(errors="ignore")), LAYOUT_VERSION)):
             self._share_room()
+
+    def _show_menu(self, card: str, point: QPoint) -> None:
+        name = self.cards[card].current if card in self.cards else card
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Restore" if self._before_enlarging else "Enlarge", partial(self.toggle_enlarged, card))
+        menu.addAction(f"Copy a picture of {name}", lambda: self.copy_requested.emit(name, self.panel(name)))
+        menu.addAction(f"Save a picture of {name}…", lambda: self.save_requested.emit(name, self.panel(name)))
+        if not self._before_enlarging:
+            menu.addAction("Hide", self.docks[card].hide)
+        menu.popup(point)
 
     def _follow_request(self, changes: Change) -> None:
         if Change.PANEL in changes and self._session.shown_panel:
@@ -104,42 +151,3 @@ class Workspace(QMainWindow):
             (_DOWN, {name: round(share * upper) for name, share in heights.items()} | {"Time": timeline}),
         ):
             self.resizeDocks([self.docks[name] for name in sizes], list(sizes.values()), way)
-
-
-class _Card(QDockWidget):
-    """A rounded card, dragged by its top edge."""
-
-    def __init__(self, name: str, panel: QWidget) -> None:
-        super().__init__(name)
-        self.setObjectName(name)
-        self.setFeatures(self.DockWidgetFeature.DockWidgetMovable | self.DockWidgetFeature.DockWidgetClosable)
-        self._grip = _Grip()
-        self.setTitleBarWidget(self._grip)
-        self.setWidget(panel)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        theme = current_theme()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            fill_rounded(painter, self.rect(), theme.panel, 8)
-            if self.underMouse():
-                fill_rounded(painter, QRect(self.width() // 2 - 16, 3, 32, 3), theme.border, 1.5)
-
-    def enterEvent(self, event: QEnterEvent) -> None:
-        self.update(self._grip.geometry())
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self.update(self._grip.geometry())
-
-
-class _Grip(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setCursor(Qt.CursorShape.OpenHandCursor)
-        self.setToolTip("Drag to move this panel")
-
-    def sizeHint(self) -> QSize:
-        return QSize(40, GRIP_PX)
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()

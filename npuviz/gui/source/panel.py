@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QHelpEvent, QMouseEvent, QTextDocument
 from PySide6.QtWidgets import QMenu, QToolTip, QVBoxLayout
 
-from npuviz.debugger import stepping
+from npuviz.debugger import resuming
 from npuviz.debugger.breakpoints import Line
 from npuviz.debugger.listing import LineCost, line_costs
 from npuviz.debugger.session import Change, Session
@@ -84,7 +84,7 @@ class SourcePanel(Panel):
 
     def run_to_caret(self) -> None:
         file, line = self._runnable_file(), self.view.caret_line
-        if file and not stepping.run_to_line(self.session, file.path, line):
+        if file and not resuming.run_to_line(self.session, file.path, line):
             self.told.emit(f"No line from {line} on issues an instruction.")
 
     def edit(self) -> None:
@@ -182,7 +182,7 @@ class SourcePanel(Panel):
             self.view.marks = Marks(
                 current=None if session.done else line,
                 callers={frame.line for frame in session.stack if frame.file == file.path and not session.done},
-                breakpoints={point.line: point.enabled for point in session.breakpoints if point.file == file.path},
+                breakpoints=session.breakpoints.on_lines(file.path),
                 costs={number: cost for (path, number), cost in self._costs.items() if path == file.path},
                 underlines={number: found[0].severity for number, found in findings.items()},
             )
@@ -203,7 +203,12 @@ class SourcePanel(Panel):
 
     def _gutter_tip(self, line: int) -> str:
         cost = self.view.marks.costs.get(line)
-        return f"{cost.share:.1%} of the estimated busy cycles, mostly on {cost.pipe.name}" if cost else ""
+        point = self.view.marks.breakpoints.get(line)
+        lines = (
+            cost and f"{cost.share:.1%} of the estimated busy cycles, mostly on {cost.pipe.name}",
+            point and point.condition and f"Stops if {point.condition}",
+        )
+        return "\n".join(filter(None, lines))
 
     def _show_menu(self, point: QPoint) -> None:
         if not self.view.textCursor().hasSelection():

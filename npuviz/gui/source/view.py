@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextEdit, QToolTip, QWidget
 
+from npuviz.debugger.breakpoints import Breakpoint
 from npuviz.debugger.listing import LineCost
 from npuviz.gui.source.highlighting import LINE_PX
 from npuviz.gui.theme import blend, current_theme, mono_font, ui_font
@@ -38,7 +39,7 @@ class Marks:
 
     current: int | None = None
     callers: set[int] = field(default_factory=set)
-    breakpoints: dict[int, bool] = field(default_factory=dict)  # whether each is enabled
+    breakpoints: dict[int, Breakpoint] = field(default_factory=dict)
     costs: dict[int, LineCost] = field(default_factory=dict)
     underlines: dict[int, str] = field(default_factory=dict)  # the severity
 
@@ -231,15 +232,17 @@ class _Gutter(QWidget):
                 self._paint_breakpoint(painter, line, area.center().y() + 1)
 
     def _paint_breakpoint(self, painter: QPainter, line: int, y: float) -> None:
-        theme, enabled = current_theme(), self._view.marks.breakpoints.get(line)
-        if enabled is None and line != self._hovered:
+        theme, point = current_theme(), self._view.marks.breakpoints.get(line)
+        if point is None and line != self._hovered:
             return
         if self._slide.state() == QVariantAnimation.State.Running and line == self._slide.endValue():
             y += (self._slide.currentValue() - line) * LINE_PX
-        colour = QColor(blend(theme.panel, theme.error, 0.4) if enabled is None else theme.error)
+        colour = QColor(blend(theme.panel, theme.error, 0.4) if point is None else theme.error)
         painter.setPen(QPen(colour, 1.2))
-        painter.setBrush(Qt.BrushStyle.NoBrush if enabled is False else colour)
+        painter.setBrush(Qt.BrushStyle.NoBrush if point and not point.enabled else colour)
         painter.drawEllipse(QPointF(DOT_X_PX, y), 4, 4)
+        if point and point.condition:
+            painter.fillRect(QRectF(DOT_X_PX - 3, y - 1, 6, 2), theme.panel if point.enabled else theme.error)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -1,1 +1,1 @@
-"""The Timeline panel: what every pipe of every core does, cycle by cycle."""
+"""The Timeline panel: a lane for each pipe of each core."""

@@ -1,0 +1,111 @@
+"""A breakpoint's condition on loop indices, scalars and the core, worked out for many steps at once."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+from difflib import get_close_matches
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from simulator.trace import Trace
+
+Steps = NDArray[np.integer]
+Column = Callable[[Steps], Any]
+
+MOST_CHARACTERS = 400
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.FloorDiv: np.floor_divide,
+    ast.Mod: np.mod,
+    ast.Pow: np.power,
+    ast.BitAnd: lambda left, right: np.int64(left) & np.int64(right),
+    ast.Eq: np.equal,
+    ast.NotEq: lambda left, right: (left < right) | (left > right),  # false for a variable that is not set
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.And: np.logical_and,
+    ast.Or: np.logical_or,
+    ast.Not: np.logical_not,
+    ast.USub: np.negative,
+}
+_AS_PYTHON = {"&&": " and ", "||": " or ", "this->": "", "->": ".", "!": " not "}
+
+
+def parse_expression(text: str) -> ast.expr:
+    """Raises ValueError."""
+    if len(text) > MOST_CHARACTERS:
+        raise ValueError(f"An expression may have {MOST_CHARACTERS} characters at most.")
+    try:
+        return ast.parse(text.strip(), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise ValueError(f"Cannot read {text.strip()!r} as an expression.") from None
+
+
+class Condition:
+    """Python's operators, or C's. Raises ValueError for what it cannot work out in this run."""
+
+    def __init__(self, trace: Trace, text: str) -> None:
+        self._trace = trace
+        python = re.sub(r"&&|\|\||this->|->|!(?!=)", lambda found: _AS_PYTHON[found[0]], text)
+        self._column = self._compile(parse_expression(python))
+
+    def holds(self, steps: Steps) -> NDArray[np.bool_]:
+        with np.errstate(all="ignore"):
+            return np.broadcast_to(np.nan_to_num(self._column(steps)) != 0, steps.shape)
+
+    def _compile(self, node: ast.expr) -> Column:
+        match node:
+            case ast.Constant(value=int() | float() as value) if abs(value) < 1e300:
+                return lambda steps: np.float64(value)
+            case ast.Name() | ast.Attribute():
+                return self._named(ast.unparse(node))
+            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+                return _applying(op, self._compile(operand))
+            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+                return _applying(op, self._compile(left), self._compile(right))
+            case ast.BoolOp(op, values):
+                return reduce(lambda left, right: _applying(op, left, right), map(self._compile, values))
+            case ast.Compare(left, [ast.In()], [ast.Tuple(values) | ast.List(values) | ast.Set(values)]) if values:
+                return self._compile(ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()], [each]) for each in values]))
+            case ast.Compare(left, ops, rights) if all(type(op) in _OPERATORS for op in ops):
+                sides = [self._compile(side) for side in (left, *rights)]
+                tests = (_applying(op, *sides[at : at + 2]) for at, op in enumerate(ops))
+                return reduce(lambda left, right: _applying(ast.And(), left, right), tests)
+        raise ValueError(
+            f"A condition takes names, numbers, arithmetic and comparisons, but not {ast.unparse(node)!r}."
+        )
+
+    def _named(self, name: str) -> Column:
+        """The kernel's own names hide ours."""
+        from simulator.replay.variable_history import VariableHistory
+
+        trace, declared = self._trace, self._trace.recording.catalog.variables
+        if variables := [index for index, variable in enumerate(declared) if variable.name == name]:
+            return VariableHistory(trace.recording, variables)
+        columns: dict[str, Column] = {
+            "core": lambda steps: trace.core_of[steps],
+            "block": lambda steps: trace.block_of[steps],
+            "launch": lambda steps: trace.launch_of[steps],
+            "cycle": lambda steps: trace.schedule.start[steps],
+            "step": lambda steps: steps,
+        }
+        if name in columns:
+            return lambda steps: columns[name](steps).astype(np.float64)
+        known = list(dict.fromkeys([*columns, *(variable.name for variable in declared)]))
+        near = get_close_matches(name, known, 4, 0.5) or known[:12]
+        raise ValueError(f"There is no variable {name}. Try {', '.join(near)}.")
+
+
+def _applying(op: ast.AST, *operands: Column) -> Column:
+    return lambda steps: _OPERATORS[type(op)](*(np.float64(operand(steps)) for operand in operands))

@@ -1,0 +1,73 @@
+"""Writing files from the window: exports of the run, and figures of its panels."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from npuviz.atomic import replacing
+from npuviz.debugger.settings import Settings
+from npuviz.export import export
+from npuviz.gui.figures import FIGURE_SUFFIXES
+from npuviz.gui.frame.dialogs import ask_to_write
+from npuviz.gui.frame.runs import Runs
+from npuviz.gui.frame.task import Report, Tasks
+from npuviz.gui.panel import Panel
+from npuviz.gui.pictures import panel_figure
+
+_PICTURES = "Picture (*.png);;Vector picture (*.svg);;PDF (*.pdf)"
+# The command, its key, the suffix to suggest, and the dialog's kinds of file.
+EXPORTS = (
+    ("Export a Chrome trace…", "Ctrl+E", ".json", "Chrome trace (*.json *.json.gz)"),
+    ("Export a picture of the timeline…", "", ".png", _PICTURES),
+)
+
+
+class Exports(QObject):
+    told = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, window: QWidget, runs: Runs, settings: Settings) -> None:
+        super().__init__(window)
+        self.tasks = Tasks(self)
+        self._window, self._runs, self._settings = window, runs, settings
+
+    def export(self, suffix: str, kinds: str) -> None:
+        run = self._runs.run
+        if not run or not (path := ask_to_write(self._window, "Export", Path(run._title + suffix), kinds)):
+            return
+
+        def work(report: Report, cancel: Event) -> None:
+            export(run, path, progress=report, cancel=cancel)
+
+        self.tasks.start(
+            f"Writing {Path(path).name}", work, lambda _: self.told.emit(f"Wrote {path}"), self._failure(path)
+        )
+
+    def save_figure(self, name: str, panel: Panel) -> None:
+        suggestion = Path(f"{self._runs.shown_title}-{name.lower().replace(' ', '-')}.png")
+        if not (path := ask_to_write(self._window, f"Save a picture of {name}", suggestion, _PICTURES)):
+            return
+        try:
+            if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
+                raise ValueError(f"the name must end in one of {', '.join(FIGURE_SUFFIXES)}")
+            with replacing(path) as draft, panel_figure(panel, self._title(name), self._settings.theme) as figure:
+                figure.write(draft)
+        except (OSError, ValueError) as error:
+            self._failure(path)(error)
+        else:
+            self.told.emit(f"Wrote {path}")
+
+    def copy_figure(self, name: str, panel: Panel) -> None:
+        with panel_figure(panel, self._title(name), self._settings.theme) as figure:
+            QGuiApplication.clipboard().setImage(figure.image())
+        self.told.emit(f"Copied a picture of {name}.")
+
+    def _title(self, panel_name: str) -> str:
+        return f"{self._runs.shown_title}: {panel_name}"
+
+    def _failure(self, path: str) -> Callable[[Exception], None]:
+        return lambda error: self.failed.emit(f"Could not export {path}: {getattr(error, 'strerror', None) or error}")

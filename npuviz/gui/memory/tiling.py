@@ -1,0 +1,43 @@
+"""The Tiling panel: what a launch was given, and how its cores shared the work."""
+
+from PySide6.QtWidgets import QScrollArea
+
+from npuviz.debugger import wording
+from npuviz.debugger.session import Change, Session
+from npuviz.debugger.sharing import current_launch
+from npuviz.gui.memory.owners import OwnersView
+from npuviz.gui.panel import Panel
+from npuviz.gui.theme import current_theme
+from npuviz.gui.widgets import ElidedLabel
+from npuviz.gui.widgets.tabs import MARGIN_PX
+
+
+class TilingPanel(Panel):
+    """Of the launch that the cursor is in."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.heading, self.owners = ElidedLabel(role=""), OwnersView(session)
+        self._launch = -1
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setWidget(self.owners)
+        column = self.fill_with(self.heading, scroller)
+        column.setContentsMargins(MARGIN_PX, 2, MARGIN_PX, 12)
+
+    def refresh(self, changes: Change) -> None:
+        session, launch = self.session, current_launch(self.session)
+        if Change.RUN in changes:
+            self.owners.reset()
+        if session.trace and session.trace.launches and (Change.RUN in changes or launch != self._launch):
+            self._launch = launch
+            self.heading.setText(wording.describe_launch(session.trace, launch))
+        self.owners.refresh()
+
+    def legend(self) -> list[tuple[str, str]]:
+        theme = current_theme()
+        return [
+            ("this core", theme.text),
+            ("read by several", theme.faint),
+            ("overlap", theme.error),
+            ("gap", theme.warning),
+        ]
