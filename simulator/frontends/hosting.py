@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
 from simulator.chip import Chip, load_chip
@@ -10,6 +11,8 @@ from simulator.frontends.job import Job
 from simulator.frontends.user_code import user_stack
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
+
+_bundled_chip = cache(load_chip)
 
 
 @runtime_checkable
@@ -28,9 +31,7 @@ class Host:
     built: list[Callable[[], None]] = field(default_factory=list)  # launched at the end, unless the program launches
 
     def chip(self, default: str = "910") -> Chip:
-        if self.job.chip is None and self.source_chip is None:
-            return load_chip(default)
-        return self.job.chip or self.source_chip  # type: ignore[return-value]
+        return self.job.chip or self.source_chip or _bundled_chip(default)
 
     def stack(self) -> tuple[Frame, ...]:
         """The user's frames, innermost first; never empty."""

@@ -3,7 +3,7 @@
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from types import FrameType
@@ -16,30 +16,31 @@ _OWN_FOLDERS = (_ROOT / "npuviz", _ROOT / "simulator")
 
 
 @cache
-def _is_users(file: str, source: Path) -> bool:
+def _is_users(file: str, source: str) -> bool:
     path = Path(file)
     if not path.is_absolute():  # such as <frozen importlib._bootstrap>
         return False
     libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    return path.parent == source.parent or not any(
+    return path.parent == Path(source).parent or not any(
         path.is_relative_to(folder) for folder in (*_OWN_FOLDERS, *libraries)
     )
 
 
 def first_user_frame(innermost_first: Iterable[Frame], source: Path) -> Frame | None:
-    return next((frame for frame in innermost_first if _is_users(frame.file, source)), None)
+    return next((frame for frame in innermost_first if _is_users(frame.file, str(source))), None)
+
+
+def user_frames(source: Path) -> Iterator[FrameType]:
+    """Those that are running now, innermost first."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        if _is_users(frame.f_code.co_filename, str(source)):
+            yield frame
+        frame = frame.f_back
 
 
 def user_stack(source: Path) -> tuple[Frame, ...]:
-    """The user's frames that are running now, innermost first."""
-    frames = []
-    frame: FrameType | None = sys._getframe(1)
-    while frame:
-        code = frame.f_code
-        if _is_users(code.co_filename, source):
-            frames.append(Frame(code.co_filename, frame.f_lineno, code.co_name))
-        frame = frame.f_back
-    return tuple(frames)
+    return tuple(Frame(each.f_code.co_filename, each.f_lineno, each.f_code.co_name) for each in user_frames(source))
 
 
 def where_raised(error: BaseException, source: Path) -> Frame | None:

@@ -7,6 +7,7 @@ Any name in them can be imported, since operator files import much that one call
 import importlib
 import sys
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -75,8 +76,12 @@ def install(source: Path) -> None:
 
 
 def _providers(module: str) -> list[ModuleType]:
-    chosen = [provider for provider, modules in PROVIDERS.items() if module in modules.split()]
+    chosen = [provider for provider, modules in PROVIDERS.items() if _is_among(module, modules)]
     return [importlib.import_module(f"simulator.frontends.{provider}") for provider in chosen]
+
+
+def _is_among(module: str, patterns: str) -> bool:
+    return any(fnmatchcase(module, pattern) for pattern in patterns.split())
 
 
 def _provided_names(module: str) -> list[str]:

@@ -10,6 +10,7 @@ from simulator.frontends.standins.registration import leave_undecorated
 __all__ = [
     "check_dtype",
     "check_dtype_rule",
+    "check_format",
     "check_input_type",
     "check_kernel_name",
     "check_op_params",
@@ -21,6 +22,19 @@ __all__ = [
 ]
 
 check_input_type = check_op_params = leave_undecorated
+
+# What check_op_params is told of each parameter.
+_ATTRIBUTES = [
+    f"ATTR_{depth}{kind}" for depth in ("", "LIST_", "LIST_LIST_") for kind in ("INT", "FLOAT", "BOOL", "STR")
+]
+_ROLES = [f"{need}_{role}" for need in ("REQUIRED", "OPTION", "DYNAMIC") for role in ("INPUT", "OUTPUT", *_ATTRIBUTES)]
+globals().update({role: role for role in (*_ROLES, "KERNEL_NAME")})
+__all__ += [*_ROLES, "KERNEL_NAME"]
+
+
+def check_format(data_format: str, check_list: Sequence[str] | None = None, param_name: str = "the format") -> None:
+    if check_list is not None and data_format not in check_list:
+        raise LoadError(f"the operator takes {check_list} for {param_name}, not {data_format}")
 
 
 def check_dtype(dtype: str, check_list: Sequence[str] | None = None, param_name: str = "the dtype") -> None:

@@ -1,0 +1,1 @@
+"""The methods of `tik.Tik`, a family to a module."""

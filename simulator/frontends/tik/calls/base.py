@@ -1,0 +1,99 @@
+"""What all families of calls share."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from simulator.dtypes import DType
+from simulator.errors import LoadError
+from simulator.frontends.tik.control import Control
+from simulator.frontends.tik.expressions import Expr, Whole, cast, number
+from simulator.frontends.tik.program import Program
+from simulator.frontends.tik.support import supported_types
+from simulator.frontends.tik.tensors import Tensor
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def call(method: F, name: str = "") -> F:
+    """Makes a method a statement of the kernel. Arguments annotated `Tensor` or `Whole` are checked to be so."""
+    name = name or method.__name__
+    method.__name__ = method.__qualname__ = name
+    parameters = list(inspect.signature(method).parameters.values())[1:]
+    checked = [
+        (position, parameter.name, parameter.annotation is Tensor)
+        for position, parameter in enumerate(parameters)
+        if parameter.annotation in (Tensor, Whole)
+    ]
+
+    @wraps(method)
+    def statement(self: "Calls", *given: Any, **keywords: Any) -> Any:
+        self._program.begin(name)
+        arguments = list(given)
+        for position, parameter, is_tensor in checked:
+            holder: Any = arguments if position < len(arguments) else keywords
+            key = position if holder is arguments else parameter
+            if holder is keywords and key not in keywords:
+                continue
+            if not is_tensor:
+                holder[key] = self._program.whole(holder[key], parameter)
+            elif not isinstance(holder[key], Tensor):
+                raise LoadError(f"{name}'s {parameter} must be a Tensor, not {holder[key]!r}")
+        return method(self, *arguments, **keywords)
+
+    return statement  # type: ignore[return-value]
+
+
+class Calls:
+    _program: Program
+    _control: Control
+
+    def _refuse(self, complaint: str) -> LoadError:
+        return LoadError(f"{self._program.call_name}{complaint}")
+
+    def _fault(self, complaint: str) -> None:
+        self._program.note("illegal-operand", "error", complaint)
+
+    def _check_positive(self, **counts: Any) -> None:
+        """A count that turns out to be 0 at run time does nothing, but the compiler refuses a literal one."""
+        for parameter, count in counts.items():
+            if not isinstance(count, Expr) and count == 0:
+                self._fault(f"'s {parameter} is 0, but must be at least 1. Leave the call out when there is no work.")
+
+    def _check_types(self, first: Tensor, *others: Tensor | None) -> None:
+        """All must have one type, which the chip must support in this call."""
+        for other in others:
+            if other is not None and other.element_type is not first.element_type:
+                self._fault(
+                    f" needs operands of one dtype, but {first.name} is {first.dtype} and {other.name} is "
+                    f"{other.dtype}. Convert one with vec_conv."
+                )
+                return
+        self._check_supported(first.dtype)
+
+    def _check_supported(self, dtype: str) -> None:
+        chip = self._program.chip
+        types = supported_types(chip, self._program.call_name)
+        if types is not None and dtype not in types:
+            takes = f"takes only {', '.join(types)} there" if types else "does not exist there"
+            message = f" on {dtype} may not compile for Ascend {chip.name}: as far as is documented, it {takes}."
+            self._program.note("illegal-operand", "warning", message)
+
+    def _scalar(self, value: Any, kind: DType, parameter: str = "scalar") -> Whole:
+        return cast(number(value, f"{self._program.call_name}'s {parameter}"), kind)
+
+    def _half_scale(self, deqscale: Any) -> Whole:
+        """The float32 bits of a factor that the chip holds as float16."""
+        half = self._scalar(deqscale, DType.float16, "deqscale")
+        return cast(half if isinstance(half, Expr) else DType.float16.from_bits(half), DType.float32)
+
+    def _constant(self, value: Any, parameter: str, allowed: Any) -> Any:
+        if isinstance(value, Expr) or value not in allowed:
+            raise self._refuse(f"'s {parameter} must be one of {', '.join(map(repr, allowed))}, not {value!r}")
+        return value
+
+    def _several(self, values: Any, count: int, parameter: str) -> list[Any]:
+        if isinstance(values, str | Tensor) or not hasattr(values, "__len__") or len(values) != count:
+            raise self._refuse(f"'s {parameter} must be a list of {count}, not {values!r}")
+        return list(values)
