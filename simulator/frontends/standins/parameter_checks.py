@@ -28,8 +28,9 @@ _ATTRIBUTES = [
     f"ATTR_{depth}{kind}" for depth in ("", "LIST_", "LIST_LIST_") for kind in ("INT", "FLOAT", "BOOL", "STR")
 ]
 _ROLES = [f"{need}_{role}" for need in ("REQUIRED", "OPTION", "DYNAMIC") for role in ("INPUT", "OUTPUT", *_ATTRIBUTES)]
-globals().update({role: role for role in (*_ROLES, "KERNEL_NAME")})
-__all__ += [*_ROLES, "KERNEL_NAME"]
+_ROLES.append("KERNEL_NAME")
+globals().update({role: role for role in _ROLES})
+__all__ += _ROLES
 
 
 def check_format(data_format: str, check_list: Sequence[str] | None = None, param_name: str = "the format") -> None:

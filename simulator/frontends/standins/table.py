@@ -9,7 +9,7 @@ _TIK = "*.tik"
 _PLATFORM = "*platform *.platform_info* *.cce_conf *.cce_params *.cce_intrin"
 _UTIL = "*topi.cce.util"
 
-# A module under `simulator.frontends`, imported on first use, and patterns for the vendor's modules that get its `__all__`.
+# A module under `simulator.frontends`, loaded on first use, and patterns for the modules that get its `__all__`.
 PROVIDERS = {
     "standins.platform": f"{_PLATFORM} {_TIK} {_UTIL}",
     "standins.chips": f"{_PLATFORM} {_TIK} {_UTIL}",

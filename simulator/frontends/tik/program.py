@@ -120,7 +120,7 @@ class Program(Assembler):
         self.emit(Code.HOST, len(self.actions) - 1)
 
     def issue(self, op: str, spelling: Mapping[str, str] = COMMON_SPELLING, /, **fields: Any) -> None:
-        """An operand is a View, or None if absent. Any other field is a whole number or an expression."""
+        """An operand is a View, or None if absent. Any other field is a whole number, or an expression's bits."""
         self._issue(op, spelling, tuple(self._notes), fields)
         self._notes = []
         self.release()
@@ -150,7 +150,7 @@ class Program(Assembler):
         views = []
         for name, value in given.items():
             if name not in OPS[op].operands:
-                fields[name] = self.whole(value, spelling.get(name, name))
+                fields[name] = value if isinstance(value, Expr) else self.whole(value, spelling.get(name, name))
             elif value is not None:
                 fields |= self._operand_fields(name, value, spelling.get(name, name))
                 views.append(value)
