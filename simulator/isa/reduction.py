@@ -5,11 +5,13 @@ element's slot, and ties take the lowest. NaN wins a maximum and a minimum. Inte
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
 import numpy as np
 
+from simulator.chip import Buffer
 from simulator.isa.definition import ABSENT, BLOCK, MAX_LANES, READ, WRITE, Bench, Op, elements, touch, touch_grid
 from simulator.isa.lane_sources import enabled_lanes, lane_offset, repeats_at
 from simulator.isa.lanes import (
@@ -30,7 +32,7 @@ from simulator.isa.lanes import (
     vector_address,
 )
 from simulator.isa.numbers import from_float, is_float, rounded, size_of, store_bits
-from simulator.isa.sources import Source, Target, Used
+from simulator.isa.sources import Constant, Source, Target, Used
 from simulator.native.marks import export, native
 from simulator.native.primitives import fill_bytes
 from simulator.native.structs import Float32, Floats
@@ -207,6 +209,27 @@ def _sum_whole(vector: Vector, bench: Bench) -> None:
 
 
 @export
+def _accumulate_regions(vector: Vector, bench: Bench) -> None:
+    read_mask(vector, bench, lanes_for(size_of(vector.src0.dtype)), 255)
+    touch(bench, vector.dst, WRITE, size_of(vector.dst.dtype))
+    touch_lanes(vector, bench, vector.src0, READ, vector.src0_blk, vector.src0_rep)
+    touch(bench, vector.extra, WRITE, size_of(vector.extra.dtype))
+
+
+@export
+def _accumulate(vector: Vector, bench: Bench) -> None:
+    values, dtype, lanes = float_vector(bench, 0), vector.src0.dtype, lanes_for(size_of(vector.src0.dtype))
+    total: float = np.float32(0)  # type: ignore[assignment]
+    for repeat in range(vector.repeat):
+        _load(vector, bench, repeat)
+        _sum_groups(values, lanes, lanes, dtype, bench)
+        total = _add(total, values[0], dtype, bench)
+    for operand in (vector.dst, vector.extra):
+        if operand.tensor != ABSENT:
+            _write(operand.pointer, operand.dtype, Report.VALUE, total, 0)
+
+
+@export
 def _best_whole(vector: Vector, bench: Bench) -> None:
     values, dtype, size = float_vector(bench, 0), vector.src0.dtype, size_of(vector.src0.dtype)
     best, best_index = values[0], 0
@@ -234,6 +257,10 @@ def _whole_sources(variant: int, vector: Vector, target: Target) -> Iterator[Sou
     lanes, own_repeat = lanes_for(size_of(vector.src0.dtype)), target.index // (1 if variant & 3 == _SUM else 2)
     for repeat in range(vector.repeat) if target.operand == "dst" else [own_repeat]:
         yield Used("src0", lane_offset(vector, "src0", repeat, enabled_lanes(vector, lanes, repeat)))
+
+
+def _accumulated_sources(vector: Vector, target: Target) -> Iterator[Source]:
+    yield from _whole_sources(_SUM, vector, replace(target, operand="dst")) if vector.repeat else [Constant()]
 
 
 def _op(name: str, combine: int, grouping: int, cycles: tuple[int, int], dst_alignment: int) -> Op:
@@ -273,4 +300,20 @@ OPS = [
     _op("reduce_add", _SUM, _WHOLE, (7, 3), elements(1)),
     _op("reduce_max", _MAX, _WHOLE, (7, 7), elements(1)),
     _op("reduce_min", _MIN, _WHOLE, (7, 7), elements(1)),
+    # Adds the repeats' sums in order, to 0, and leaves the total in dst and, if given, in the register `extra`.
+    Op(
+        "accumulate",
+        Vector,
+        _accumulate_regions,
+        _accumulate,
+        "{dst} ← sum({src0})",
+        lambda vector: f"Writes the sum of {{src0}} to {{dst}}, over {describe_extent(vector)}.",
+        cost=_cost,
+        cycles=(7, 3),
+        limits={"src0_blk": (0, 65535), "src0_rep": (0, 65535)},
+        defaults=DENSE,
+        homes={"dst": (Buffer.UB, Buffer.REG), "extra": (Buffer.REG,)},
+        alignments={"dst": elements(1), "extra": elements(1)},
+        sources=_accumulated_sources,
+    ),
 ]

@@ -138,7 +138,7 @@ def _pack_regions(pack: Selection, bench: Bench) -> None:
 
 
 @native
-def _in_pattern(lane: int, pattern: int) -> bool:
+def in_pattern(lane: int, pattern: int) -> bool:
     return lane % 2 == pattern - 1 if pattern <= 2 else pattern == 7 or lane % 4 == pattern - 3
 
 
@@ -153,7 +153,7 @@ def _pack(pack: Selection, bench: Bench) -> None:
                 if pack.extra.tensor != ABSENT:
                     chosen = _bit(pack.extra.pointer + repeat * pack.src1_rep, lane) == 1
                 else:
-                    chosen = _in_pattern(lane, pattern)
+                    chosen = in_pattern(lane, pattern)
                 if chosen and (kept + 1) * size <= pack.dst.room:
                     store_bits(pack.dst.pointer + kept * size, size, values[lane])
                 kept += chosen
@@ -180,7 +180,7 @@ def _pack_sources(pack: Selection, target: Target) -> Iterator[Source]:
     for repeat in range(pack.repeat):
         lanes = enabled_lanes(pack, _lanes(pack), repeat)
         if pack.extra.tensor == ABSENT:
-            chosen = lanes[[_in_pattern(lane, pack.mode) for lane in lanes.tolist()]]
+            chosen = lanes[[in_pattern(lane, pack.mode) for lane in lanes.tolist()]]
         else:
             bits = target.peek("extra", repeat * pack.src1_rep, int(lanes[-1]) // 8 + 1)
             chosen = lanes[np.unpackbits(bits, bitorder="little")[lanes] == 1]

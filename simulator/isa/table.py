@@ -15,6 +15,9 @@ from simulator.isa import (
     fractal_loads,
     indexed,
     moves,
+    narrowing,
+    nibbles,
+    packing,
     proposals,
     rearranging,
     reduction,
@@ -22,6 +25,7 @@ from simulator.isa import (
     scalar_cache,
     selection,
     sorting,
+    spreading,
     sync,
     unrolling,
 )
@@ -43,6 +47,10 @@ _FAMILIES = (
     sorting,
     proposals,
     conversion,
+    narrowing,
+    nibbles,
+    packing,
+    spreading,
     sync,
     scalar_cache,
 )

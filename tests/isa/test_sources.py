@@ -12,7 +12,7 @@ from tests.isa.twins import TWINS
 WRITERS = [name for name in TWINS if "dst" in OPS[name].operands or "dst0" in OPS[name].operands]
 CASES = 12
 # Changing a lane's offset may send it anywhere, and a list that is no longer sorted merges otherwise than its twin.
-HELD_STILL = {"scatter": ["src1"], "gather": ["src1"]} | {
+HELD_STILL = {"scatter": ["src1"], "gather": ["src1"], "gather_blocks": ["offsets"]} | {
     name: [f"src{n}" for n in range(4)] for name in ("merge", "merge_proposals")
 }
 

@@ -6,10 +6,12 @@ from tests.isa.twins import (
     cube_feeds,
     elementwise,
     moves,
+    narrowing,
     proposals,
     rearranging,
     reduction,
     selection,
+    spreading,
     windows,
 )
 from tests.isa.twins.registry import TWINS
@@ -21,9 +23,11 @@ __all__ = [
     "cube_feeds",
     "elementwise",
     "moves",
+    "narrowing",
     "proposals",
     "rearranging",
     "reduction",
     "selection",
+    "spreading",
     "windows",
 ]

@@ -75,6 +75,7 @@ BINARY = {
 WITH_SCALAR = {f"{name}s": BINARY[name] for name in ("add", "mul", "max", "min")} | {
     "shl": (np.left_shift, INTS),
     "shr": (shift_right, INTS),
+    "shr_round": (lambda a, b: np.where((b > 0) & (b < 64), (a >> b) + (a >> b - 1 & 1), a), INTS[:-1]),
     "lrelu": (lambda a, slope: np.where(a < 0, a * slope, a), FLOATS),
     "axpy": BINARY["mla"],
 }
@@ -86,7 +87,7 @@ def draw_arithmetic(name, dtypes, sources, d):
     if name in ("mla", "axpy") and d.chance():
         target, source = FLOAT, HALF
     draw_lanewise(d, target, source, sources)
-    if name in ("shl", "shr"):
+    if name in ("shl", "shr", "shr_round"):
         d.set(scalar=(0, 8 * source.size + 1))
 
 

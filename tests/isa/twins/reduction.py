@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 
+from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.isa.reduction import Report
 from tests.isa.cases import FLOAT, HALF
@@ -104,3 +105,23 @@ for _name, _grouping, _run in [
     ("reduce_min", "whole", partial(whole_extreme, np.argmin)),
 ]:
     twin(_name, draw=partial(draw_reduction, _grouping))(_run)
+
+
+def draw_accumulation(d):
+    dtype = d.one_of(HALF, FLOAT)
+    in_memory = d.chance()
+    d.operand("dst", dtype, Buffer.UB if in_memory else Buffer.REG, alignment=dtype.size)
+    d.operand("src0", dtype)
+    if in_memory:
+        d.operand("extra", dtype, Buffer.REG)
+    draw_mask(d, 256 // dtype.size, most_repeats=9)
+    draw_strides(d, "src0")
+
+
+@twin("accumulate", draw=draw_accumulation)
+def accumulate(i):
+    total = np.float32(0)
+    for _, _, values in repeats_of(i):
+        total = i.src0.rounded(total + tree_sum(values, i.src0))
+    for place in filter(None, (i.dst, i.extra)):
+        place.put(0, total)

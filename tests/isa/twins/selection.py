@@ -93,3 +93,28 @@ def pack(i):
         kept.extend(i.src0.bits[elements(i, "src0", repeat, lanes)][chosen[lanes]])
     i.dst.bits[np.arange(len(kept))] = kept
     return {"kept": len(kept)}
+
+
+def draw_rows(d):
+    dtype = d.one_of(HALF, FLOAT)
+    d.operand("dst", dtype)
+    d.operand("src", dtype)
+    d.set(
+        rows=[1, 2, 5, 0], row_elems=d.one_of(64, (0, 300)), src_blk=[1, 1, 2, 0], src_rep=[8, 0, 3, 40], pattern=(1, 7)
+    )
+    if d.chance():
+        d.operand("bits", DType.uint8, values=d.rng.integers(0, 256, 1024, np.uint8))
+        d.set(bits_rep=[0, 1, 2])
+
+
+@twin("pack_rows", draw=draw_rows)
+def pack_rows(i):
+    kept, columns = [], np.arange(i.row_elems)
+    for row in range(i.rows):
+        if i.bits:
+            chosen = first_bits(i.bits + 32 * row * i.bits_rep, i.row_elems)[: i.row_elems]
+        else:
+            chosen = np.resize([digit == "1" for digit in PATTERNS[i.pattern]], i.row_elems)
+        kept.extend(i.src.bits[elements(i, "src", row, columns)][chosen])
+    i.dst.bits[np.arange(len(kept))] = kept
+    return {"kept": len(kept)}

@@ -1,0 +1,157 @@
+#include "lanes.h"
+
+#include <algorithm>
+#include <cinttypes>
+
+namespace npuviz::vec {
+namespace {
+
+using AscendC::FULL_MASK;
+
+uint64_t low_bits(int64_t count) { return count >= 64 ? FULL_MASK : count <= 0 ? 0 : (uint64_t{1} << count) - 1; }
+
+void set_leading(MaskState& state, int64_t lanes) { state.low = low_bits(lanes), state.high = low_bits(lanes - 64); }
+
+void cover_as_left(fields::Vector& row, int64_t lanes, const MaskState& state) {
+    if (state.counts) {
+        row.mask_mode = isa::Mask::COUNTER, row.mask = state.low;
+        return;
+    }
+    const uint64_t low = state.low & low_bits(lanes), high = state.high & low_bits(lanes - 64);
+    const int64_t enabled = __builtin_popcountll(low) + __builtin_popcountll(high);
+    if (low == low_bits(enabled) && high == low_bits(enabled - 64)) {
+        row.mask_mode = isa::Mask::LEADING, row.mask = enabled;
+    } else {
+        row.mask_mode = isa::Mask::BITS, row.mask = low, row.mask_high = high;
+    }
+}
+
+int64_t lanes_in(const fields::Vector& row) {
+    const auto lanes = [](const Operand& operand) { return operand.dtype ? lanes_of(DType(operand.dtype)) : 128; };
+    return std::min(lanes(row.dst), lanes(row.src0));
+}
+
+struct Registers : CoreState {
+    View compare, sum;
+};
+
+View special_register(View& view, const char* name, int64_t address, int64_t bytes) {
+    if (view.tensor == UNSET_TENSOR) view = local_tensor(name, Buffer::REG, address, bytes, DType::uint8);
+    return view;
+}
+
+}  // namespace
+
+Mask::Mask(int64_t lanes) : leading(lanes) {}
+
+Extent::Extent(int64_t count, bool sets_mask) : form(COUNT), sets_mask(sets_mask), mask(count) {}
+
+Extent::Extent(const Mask& mask, int64_t repeat, const AscendC::UnaryRepeatParams& strides, bool sets_mask)
+    : form(UNARY), sets_mask(sets_mask), mask(mask), repeat(repeat),
+      strides(strides.dstBlkStride, strides.srcBlkStride, 1, strides.dstRepStride, strides.srcRepStride, 8) {}
+
+Extent::Extent(const Mask& mask, int64_t repeat, const AscendC::BinaryRepeatParams& strides, bool sets_mask)
+    : form(BINARY), sets_mask(sets_mask), mask(mask), repeat(repeat), strides(strides) {}
+
+std::string list_of(Types set) {
+    std::string names;
+    for (; set; set &= set - 1) {
+        if (!names.empty()) names += set & (set - 1) ? ", " : " or ";
+        names += name_of(DType(__builtin_ctzll(set)));
+    }
+    return names;
+}
+
+bool require_type(const View& view, Types allowed) {
+    if (types(view.dtype) & allowed) return true;
+    report_error("illegal-operand", "%s is %s, but on this chip {call} takes %s there. Cast it first.",
+                 name_of(view).c_str(), name_of(view.dtype), list_of(allowed).c_str());
+    return false;
+}
+
+int64_t narrowed(const char* parameter, int64_t value, int bits) {
+    const int64_t kept = value & low_bits(bits);
+    if (kept != value) {
+        report_error("illegal-operand",
+                     "{call} is given %s = %" PRId64 ", which its %d bits hold as %" PRId64 ". Keep it within 0 to %" PRIu64
+                     ", by splitting the call if need be.",
+                     parameter, int64_t{int32_t(value)}, bits, kept, low_bits(bits));
+    }
+    return kept;
+}
+
+void set_mask_mode(AscendC::MaskMode mode) {
+    const bool counts = mode == AscendC::MaskMode::COUNTER;
+    MaskState& state = per_core<MaskState>();
+    if (state.counts != counts && !is_cube_core()) expect_reset("The mask's counter mode", counts, "SetMaskNorm()");
+    state.counts = counts;
+}
+
+void set_mask_bits(uint64_t high, uint64_t low) {
+    MaskState& state = per_core<MaskState>();
+    state.high = high, state.low = low;
+}
+
+void set_mask_length(int64_t length, AscendC::MaskMode mode, DType dtype) {
+    if (mode == AscendC::MaskMode::COUNTER) return set_mask_bits(0, length);
+    if (length < 0 || length > 128) {
+        report_error("illegal-operand",
+                     "{call} is given %" PRId64 " lanes, but a repeat of %s has %" PRId64
+                     ". For a number of elements, call SetMaskCount() and pass MaskMode::COUNTER.",
+                     length, name_of(dtype), lanes_of(dtype));
+    }
+    set_leading(per_core<MaskState>(), length);
+}
+
+void reset_mask() {
+    set_mask_mode(AscendC::MaskMode::NORMAL);
+    set_mask_bits(FULL_MASK, FULL_MASK);
+}
+
+void cover(fields::Vector& row, int64_t lanes, const Mask& mask, int64_t repeat, bool sets_mask) {
+    MaskState& state = per_core<MaskState>();
+    if (sets_mask) {
+        if (mask.words) state.low = mask.words[0], state.high = lanes > 64 ? mask.words[1] : 0;
+        else if (state.counts) state.low = mask.leading, state.high = 0;
+        else set_leading(state, mask.leading);
+    }
+    cover_as_left(row, lanes, state);
+    if (sets_mask && !mask.words) row.mask = mask.leading;  // as given, for the engine to check
+    row.repeat = repeat;
+}
+
+void cover(fields::Vector& row, int64_t lanes, const Extent& extent) {
+    if (extent.form != Extent::COUNT || !extent.sets_mask) {
+        return cover(row, lanes, extent.mask, extent.repeat, extent.sets_mask);
+    }
+    row.mask_mode = isa::Mask::COUNTER, row.mask = extent.mask.leading;
+    reset_mask();
+}
+
+void cover(fields::Vector& row, const Extent& extent) {
+    cover(row, lanes_in(row), extent);
+    set_strides(row, extent);
+}
+
+void set_strides(fields::Vector& row, const Extent& extent) {
+    if (extent.form == Extent::COUNT) {
+        const auto dense = [&](const Operand& operand) { return lanes_in(row) * (operand.dtype & 15) / BLOCK_BYTES; };
+        row.dst_rep = dense(row.dst), row.src0_rep = row.src1_rep = dense(row.src0);
+        return;
+    }
+    const AscendC::BinaryRepeatParams& strides = extent.strides;
+    const bool unary = extent.form == Extent::UNARY;
+    const bool repeats = row.mask_mode == isa::Mask::COUNTER ? row.mask > lanes_in(row) : row.repeat > 1;
+    const auto repeat_stride = [&](const char* name, int64_t value) { return repeats ? narrowed(name, value, 8) : value & 255; };
+    row.dst_blk = narrowed("dstBlkStride", strides.dstBlkStride, unary ? 16 : 8);
+    row.src0_blk = narrowed(unary ? "srcBlkStride" : "src0BlkStride", strides.src0BlkStride, unary ? 16 : 8);
+    row.src1_blk = narrowed("src1BlkStride", strides.src1BlkStride, 8);
+    row.dst_rep = repeat_stride("dstRepStride", strides.dstRepStride);
+    row.src0_rep = repeat_stride(unary ? "srcRepStride" : "src0RepStride", strides.src0RepStride);
+    row.src1_rep = repeat_stride("src1RepStride", strides.src1RepStride);
+}
+
+View compare_register() { return special_register(per_core<Registers>().compare, "cmpmask", 0, 16); }
+View sum_register() { return special_register(per_core<Registers>().sum, "acc_val", BLOCK_BYTES, 4); }
+
+}  // namespace npuviz::vec

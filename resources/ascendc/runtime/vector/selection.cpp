@@ -1,0 +1,116 @@
+#include "npuviz/vector/selection.h"
+
+#include <cinttypes>
+
+#include "lanes.h"
+
+namespace npuviz::vec {
+namespace {
+
+using AscendC::CMPMODE;
+using AscendC::SELMODE;
+
+// In the order of CMPMODE.
+constexpr isa::Relation RELATIONS[] = {isa::Relation::LT, isa::Relation::GT, isa::Relation::EQ,
+                                       isa::Relation::LE, isa::Relation::GE, isa::Relation::NE};
+
+void set_sources(fields::Vector& row, const View& src0, Other src1) {
+    row.src0 = src0, row.scalar = src1.bits;
+    if (src1.tensor) row.src1 = *src1.tensor;
+}
+
+op::Compare comparison(const View& dst, const View& src0, Other src1, CMPMODE mode) {
+    if (mode > CMPMODE::NE) stop("illegal-operand", "{call} is given %d, which is no CMPMODE.", static_cast<int>(mode));
+    if (src0.dtype == DType::int32 && mode != CMPMODE::EQ) {
+        report_error("illegal-operand", "On this chip {call} takes int32 only with CMPMODE::EQ. Cast %s to float32 first.",
+                     name_of(src0).c_str());
+    }
+    require_type(src0, FLOATS | types(DType::int32));
+    op::Compare row;
+    row.dst = dst.as(DType::uint8), row.mode = RELATIONS[static_cast<int>(mode)];
+    set_sources(row, src0, src1);
+    return row;
+}
+
+void move_register(const View& dst, const View& src) {
+    op::MoveRegister row;
+    row.dst = dst.as(DType::uint8), row.src = src.as(DType::uint8), row.size_bytes = 16;
+    emit(row);
+}
+
+}  // namespace
+
+// It takes no notice of the mask, and so does only whole repeats.
+void compare(const View& dst, const View& src0, Other src1, CMPMODE mode, const Extent& extent) {
+    op::Compare row = comparison(dst, src0, src1, mode);
+    const int64_t lanes = lanes_of(src0.dtype), count = extent.mask.leading;
+    if (extent.form == Extent::COUNT) {
+        if (count % lanes) {
+            report_warning("misaligned",
+                           "{call} is given %" PRId64 " elements of %s and compares only the %" PRId64
+                           " that fill whole 256 B repeats. Round the count up to a multiple of %" PRId64 ".",
+                           count, name_of(src0.dtype), count - count % lanes, lanes);
+        }
+        row.mask_mode = isa::Mask::COUNTER, row.mask = count - count % lanes;
+    } else {
+        row.repeat = extent.repeat;
+        set_strides(row, extent);
+    }
+    emit(row);
+}
+
+void compare_into_register(const View& src0, const View& src1, CMPMODE mode, const Extent& extent) {
+    op::Compare row = comparison(compare_register(), src0, {&src1, 0}, mode);
+    cover(row, extent);
+    emit(row);
+}
+
+void get_compare_mask(const View& dst) { move_register(dst, compare_register()); }
+void set_compare_mask(const View& src) { move_register(compare_register(), src); }
+
+void select(const View& dst, const View& bits, const View& src0, Other src1, SELMODE mode, const Extent& extent) {
+    require_type(src0, ANY_16_OR_32_BITS);
+    op::Select row;
+    row.dst = dst, row.extra = bits.as(DType::uint8), row.mode = mode != SELMODE::VSEL_CMPMASK_SPR;
+    set_sources(row, src0, src1);
+    cover(row, extent);
+    emit(row);
+}
+
+void select_by_register(const View& dst, const View& src0, const View& src1, SELMODE mode, const Extent& extent) {
+    if (is_cube_core()) return;
+    View bits = compare_register();
+    if (mode != SELMODE::VSEL_CMPMASK_SPR) {  // it holds their address, of which kernels keep 32 bits
+        const uint64_t high = address_of(src0) >> 32 << 32;
+        bits = view_at(high | uint32_t(load_bits(bits.as(DType::uint32), 0)), DType::uint8);
+    }
+    select(dst, bits, src0, {&src1, 0}, mode, extent);
+}
+
+void select_register_scalar(const View& dst, const View& bits, const View& src0, const Extent& extent) {
+    if (is_cube_core()) return;
+    const int64_t scalar = load_bits(compare_register().as(src0.dtype), 0);
+    select(dst, bits, src0, {nullptr, scalar}, SELMODE::VSEL_TENSOR_SCALAR_MODE, extent);
+}
+
+uint64_t gather_mask(const View& dst, const View& src, Other pattern, bool counts, int64_t count,
+                     const AscendC::GatherMaskParams& params) {
+    require_type(src, ANY_16_OR_32_BITS);
+    op::PackRows row;
+    row.dst = dst, row.src = src;
+    row.rows = params.repeatTimes, row.row_elems = counts ? count : lanes_of(src.dtype);
+    row.src_blk = narrowed("src0BlockStride", params.src0BlockStride, 8);
+    if (row.rows > 1) row.src_rep = params.src0RepeatStride;
+    if (pattern.tensor) {
+        row.bits = pattern.tensor->as(DType::uint8);
+        if (row.rows > 1) row.bits_rep = narrowed("src1RepeatStride", params.src1RepeatStride, 8);
+    } else {
+        row.pattern = pattern.bits;
+    }
+    set_mask_mode(AscendC::MaskMode::NORMAL);
+    if (counts) reset_mask();
+    emit(row);
+    return row.kept;
+}
+
+}  // namespace npuviz::vec
