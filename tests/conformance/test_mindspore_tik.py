@@ -1,0 +1,23 @@
+import os
+
+import numpy as np
+import pytest
+
+import npuviz
+from tests.conformance.mindspore_cases import OVERRUNS, TIK
+from tests.conformance.mindspore_wheel import operators_folder
+
+pytestmark = pytest.mark.skipif(not os.environ.get("NPUVIZ_CONFORMANCE"), reason="set NPUVIZ_CONFORMANCE=1")
+
+
+@pytest.mark.parametrize("name", TIK)
+def test_operator_runs_unmodified(name):
+    case = TIK[name]
+    inputs = case.inputs(np.random.default_rng(0))
+    run = npuviz.run(operators_folder() / case.file, entry=case.entry, args=case.args, inputs=inputs)
+    errors = [finding for finding in run.findings if finding.severity == "error"]
+    if name in OVERRUNS:
+        assert {finding.line for finding in errors if finding.kind == "out-of-bounds"} == OVERRUNS[name]
+    else:
+        assert [(finding.line, finding.message) for finding in errors] == []
+        assert case.error(inputs, list(run.outputs.values())) <= case.tolerance
