@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import PurePath
+from string import digits
 from typing import TYPE_CHECKING
 
 from npuviz.debugger.lanes import Gap, Lane
@@ -10,6 +11,7 @@ from simulator.chip import Pipe
 
 if TYPE_CHECKING:
     from npuviz.debugger.session import Session
+    from simulator.recording.records import Core
     from simulator.trace import Trace
 
 
@@ -37,6 +39,12 @@ def verdict(trace: Trace) -> tuple[str, str]:
         return "Differs from the reference" if errors[0].kind == "mismatch" else f"Error: {errors[0].kind}", "error"
     text = "Matches the reference" if trace.compared else "No errors"
     return (f"{text} · {counted(warnings, 'warning')}", "warning") if warnings else (text, "good")
+
+
+def short_core_name(core: Core) -> str:
+    """`3`, or on a split chip `C3` and `V3`."""
+    number = core.name[len(core.name.rstrip(digits)) :]
+    return number if core.kind == "coupled" else core.kind[0].upper() + number
 
 
 def platform(trace: Trace) -> str:

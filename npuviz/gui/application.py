@@ -39,6 +39,7 @@ os._exit(0)
 def application(*, on_screen: bool) -> QApplication:
     """The process's application, made if need be. Raises LoadError, saying what to install, if Qt cannot start."""
     try:
+        from PySide6.QtCore import QLoggingCategory
         from PySide6.QtGui import QFontDatabase
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
@@ -56,6 +57,7 @@ def application(*, on_screen: bool) -> QApplication:
         app = QApplication(["npuviz"])
     elif app is None:
         app = QApplication(["npuviz", "-platform", "offscreen"] if _HAS_DISPLAY_SERVER else ["npuviz"])
+        QLoggingCategory.setFilterRules("default.warning=false")  # the offscreen plugin lists what it lacks
         app.setProperty("npuviz_headless", _HAS_DISPLAY_SERVER)
     if not QFontDatabase.families():
         raise LoadError("no font is installed. On Debian or Ubuntu: sudo apt install fonts-dejavu-core")

@@ -22,6 +22,7 @@ from npuviz.gui.frame.player import Player
 from npuviz.gui.frame.runs import Runs
 from npuviz.gui.frame.searcher import Searcher
 from npuviz.gui.frame.toolbar import Toolbar
+from npuviz.gui.frame.tour import TourStrip
 from npuviz.gui.pages.launch import LaunchPage
 from npuviz.gui.pages.start import StartPage
 from npuviz.gui.pages.workspace import Workspace
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         self.finder = Palette(self, self.session, self._choices)
         self.commands = Commands(self)
         self.toolbar, self.banner = Toolbar(self.session, self.commands, self.player), ErrorBanner()
+        self.tour = TourStrip(self._kernels)
         self.pages = QStackedWidget()
         for page in (self.start, self.launch, self.workspace):
             self.pages.addWidget(page)
@@ -59,7 +61,7 @@ class MainWindow(QMainWindow):
         column = self._column = QVBoxLayout(middle)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
-        for widget in (self.toolbar, self.banner, self.pages):
+        for widget in (self.toolbar, self.banner, self.tour, self.pages):
             column.addWidget(widget, widget is self.pages)
         self.setCentralWidget(middle)
         self.toast = Toast(middle)
@@ -156,6 +158,7 @@ class MainWindow(QMainWindow):
             work.progressed.connect(self._show_progress)
         self.toast.cancelled.connect(self.cancel_work)
         self.start.chosen.connect(self.open)
+        self.tour.chosen.connect(self.open)
         self.start.open_button.clicked.connect(self.ask_to_open)
         self.start.back_button.clicked.connect(self.toggle_start)
         self.launch.run_requested.connect(self._launch)
@@ -179,6 +182,7 @@ class MainWindow(QMainWindow):
         self.toolbar.title.setText(title)
         self.setWindowTitle(f"{title} – npuviz" if page is self.workspace else "npuviz")
         self.toolbar.setVisible(page is self.workspace)
+        self.tour.show_for(self.runs.request.target if self.runs.request and page is self.workspace else None)
         if page is not self.pages.currentWidget():
             self._column.activate()
             self.pages.setCurrentWidget(page)

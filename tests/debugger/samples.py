@@ -46,6 +46,19 @@ def scale(x, y, factor=2.0, kernel_name="scale"):
     t.BuildCCE(kernel_name, [x_gm], [y_gm])
 '''
 
+TWO_SCOPES = """\
+from tbe import tik
+
+t = tik.Tik()
+y = t.Tensor("float16", (640,), tik.scope_gm, "y")
+for name, start, size in (("small", 0, 128), ("large", 128, 512)):
+    with t.new_stmt_scope():
+        ub = t.Tensor("float16", (size,), tik.scope_ubuf, name)
+        t.vec_dup(128, ub, 1, size // 128, 8)
+        t.data_move(y[start], ub, 0, 1, size // 16, 0, 0)
+t.BuildCCE("two_scopes", [], [y])
+"""
+
 NO_INSTRUCTIONS = """\
 from tbe import tik
 

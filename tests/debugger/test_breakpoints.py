@@ -1,12 +1,13 @@
 import pytest
 
 from npuviz.debugger.breakpoints import Breakpoint, follow_line
+from npuviz.debugger.triggers import OnLine
 from tests.debugger.samples import line_of
 
 
 def test_a_breakpoint_moves_to_the_next_line_with_an_instruction(session, source):
     assert session.breakpoints.toggle(source, line_of("declare")) == line_of("load")
-    assert list(session.breakpoints) == [Breakpoint(source, line_of("load"), True, 6)]
+    assert list(session.breakpoints) == [Breakpoint(OnLine(source, line_of("load")))]
     session.breakpoints.toggle(source, line_of("load"))
     assert not list(session.breakpoints)
 

@@ -19,13 +19,18 @@ def test_a_rerun_keeps_the_visit_the_selection_and_the_breakpoints_through_an_ed
     rerun(tmp_path, samples.NESTED, session)
     session.go_to(session.trace.steps_of(1)[7])  # the second store
     session.breakpoints.toggle(session.stack[0].file, line_of("load"))
+    session.toggle_bookmark()
+    session.breakpoints.add("muls if row == 1")
+    first = session.trace
     session.select_tensor(session.trace.find_tensor("work_ub", 1, session.step))
 
     edited = "# a new line\n" + samples.NESTED.replace("# call\n", "# call\n        double(t, work)\n")
     rerun(tmp_path, edited, session)
     assert session.step == session.trace.steps_of(1)[11]
     assert session.stack[0].line == line_of("store", edited)
-    assert [point.line for point in session.breakpoints] == [line_of("load", edited)]
+    assert list(map(str, session.breakpoints)) == [f"kernel.py:{line_of('load', edited)}", "muls if row == 1"]
+    assert [mark.step for mark in session.bookmarks] == [session.step]
+    assert session.previous is first
     assert session.selected_tensor.name == "work_ub"
 
 

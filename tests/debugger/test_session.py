@@ -9,7 +9,7 @@ def test_moves_do_nothing_without_a_run():
     session = Session()
     for move in (session.go_to, session.go_to_cycle, session.focus_core, session.pick_frame):
         move(1)
-    for move in (stepping.step_instruction, stepping.step_into, stepping.step_over, stepping.step_out, stepping.resume):
+    for move in (stepping.step_instruction, stepping.step_into, stepping.step_over, stepping.step_out):
         move(session, 1)
         move(session, -1)
     assert session.cursor == Cursor()

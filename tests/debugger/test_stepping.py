@@ -1,8 +1,10 @@
 import pytest
 
 import npuviz
-from npuviz.debugger import stepping
+from npuviz.debugger import resuming, stepping
+from npuviz.debugger.breakpoints import Breakpoint
 from npuviz.debugger.session import Session
+from npuviz.debugger.triggers import OnLine
 from tests.debugger import samples
 from tests.debugger.samples import line_of, mark_of
 
@@ -13,6 +15,10 @@ def where(session):
 
 def position(session):
     return list(session.trace.steps_of(session.core)).index(session.step)
+
+
+def resume(session, direction):
+    list(resuming.resuming(session, direction))
 
 
 def walk(session, move, direction, times):
@@ -54,7 +60,7 @@ def test_continue_stops_once_a_visit_in_both_directions(session, source):
     session.breakpoints.toggle(source, line_of("call"))
     stops = []
     for direction in (1, 1, 1, 1, -1, -1, -1, -1):
-        stepping.resume(session, direction)
+        resume(session, direction)
         stops.append("done" if session.done else position(session))
     assert stops == [1, 5, 9, "done", 9, 5, 1, 0]
 
@@ -62,12 +68,12 @@ def test_continue_stops_once_a_visit_in_both_directions(session, source):
 def test_continue_reaches_a_breakpoint_inside_the_call_it_stands_on(session, source):
     for mark in ("call", "muls"):
         session.breakpoints.toggle(source, line_of(mark))
-    assert walk(session, stepping.resume, 1, 3) == ["call", "muls", "call"]
+    assert walk(session, resume, 1, 3) == ["call", "muls", "call"]
 
 
 def test_a_disabled_breakpoint_is_passed(session, source):
-    session.breakpoints.set_enabled(source, line_of("store"), False)
-    assert walk(session, stepping.resume, 1, 1) == ["done"]
+    session.breakpoints.put(Breakpoint(OnLine(source, line_of("store")), enabled=False))
+    assert walk(session, resume, 1, 1) == ["done"]
 
 
 def test_continue_follows_a_breakpoint_to_the_only_core_that_reaches_it(tmp_path):
@@ -75,31 +81,31 @@ def test_continue_follows_a_breakpoint_to_the_only_core_that_reaches_it(tmp_path
     source, session = samples.write(tmp_path, text), Session()
     session.open(npuviz.run(source)._trace)
     session.breakpoints.toggle(source, line_of("clear"))
-    stepping.resume(session, 1)
+    resume(session, 1)
     assert (session.core, where(session)) == (1, "clear")
 
 
 def test_continue_stops_at_a_fault(tmp_path):
     session = Session()
     session.open(npuviz.run(samples.write(tmp_path, samples.OVERRUN))._trace)
-    stepping.resume(session, 1)
+    resume(session, 1)
     assert (where(session), position(session)) == ("clear", 12)
 
 
 def test_run_to_line_goes_on_and_then_wraps_round(session, source):
     stops = []
     for _ in range(4):
-        assert stepping.run_to_line(session, source, line_of("store"))
+        assert resuming.run_to_line(session, source, line_of("store"))
         stops.append(position(session))
     assert stops == [3, 7, 11, 3]
-    assert not stepping.run_to_line(session, source, line_of("build"))
+    assert not resuming.run_to_line(session, source, line_of("build"))
 
 
 def test_playing_cannot_jump_a_breakpoint(session, source):
     session.breakpoints.toggle(source, line_of("store"))
-    assert stepping.play_on(session, 2)
-    assert not stepping.play_on(session, 1000)
+    assert resuming.play_on(session, 2)
+    assert not resuming.play_on(session, 1000)
     assert position(session) == 3
     session.breakpoints.clear()
-    assert not stepping.play_on(session, 1000)
+    assert not resuming.play_on(session, 1000)
     assert session.done

@@ -21,6 +21,19 @@ def nested_run(tmp_path_factory):
     return npuviz.run(samples.write(tmp_path_factory.mktemp("nested"), samples.NESTED))
 
 
+@pytest.fixture(scope="session")
+def matmul_run():
+    return npuviz.run("tiled_matmul")
+
+
+@pytest.fixture
+def multiplying(user, matmul_run):
+    """At an mmad of `tiled_matmul`."""
+    user.window.runs.adopt(matmul_run)
+    user.settle()
+    return user
+
+
 @pytest.fixture
 def user(qtbot):
     """At the Start page."""

@@ -1,8 +1,8 @@
 """Using the real window as a person would: by keys and clicks, reading what it shows."""
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from npuviz.debugger.settings import Settings
 from npuviz.gui.window import MainWindow
@@ -10,11 +10,22 @@ from npuviz.gui.window import MainWindow
 PATIENCE_MS = 300_000  # the first run on a machine compiles the engine
 
 
+class Panels:
+    """`panels.memory_map` is the panel named Memory map."""
+
+    def __init__(self, workspace):
+        self._workspace = workspace
+
+    def __getattr__(self, name):
+        return self._workspace.panel(name.replace("_", " ").capitalize())
+
+
 class Driver:
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.window = MainWindow(Settings.load())
-        self.session, self.panels = self.window.session, self.window.workspace
+        self.session, self.panels = self.window.session, Panels(self.window.workspace)
+        self.workspace = self.window.workspace
         qtbot.addWidget(self.window)
         self.window.resize(1366, 768)
         with qtbot.waitActive(self.window):
@@ -59,6 +70,33 @@ class Driver:
         index = next(index for index, label in enumerate(tabs.labels) if label.startswith(name))
         self.click(tabs, tabs.tab_rect(index).center())
 
+    def show(self, name):
+        """Click the panel's tab, and return the panel."""
+        card = next(card for card in self.workspace.cards.values() if name in card.offered)
+        self.click(card.tabs, card.tabs.tab_rect(card.offered.index(name)).center())
+        return self.workspace.panel(name)
+
+    def point(self, widget, point):
+        self._send_mouse(widget, QEvent.Type.MouseMove, point, Qt.MouseButton.NoButton)
+
+    def tooltip(self, widget, point):
+        QToolTip.hideText()
+        QApplication.sendEvent(widget, QHelpEvent(QEvent.Type.ToolTip, point, widget.mapToGlobal(point)))
+        return QToolTip.text()
+
+    def drag(self, widget, start, end, button=Qt.MouseButton.LeftButton):
+        self._send_mouse(widget, QEvent.Type.MouseButtonPress, start, button)
+        self._send_mouse(widget, QEvent.Type.MouseMove, end, button)
+        self._send_mouse(widget, QEvent.Type.MouseButtonRelease, end, button)
+
+    def scroll(self, widget, point, notches):
+        unpressed = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
+        turn = QWheelEvent(
+            QPointF(point), widget.mapToGlobal(QPointF(point)), QPoint(), QPoint(0, 120 * notches), *unpressed
+        )
+        QApplication.sendEvent(widget, turn)
+        self.settle()
+
     def click_gutter(self, line):
         view = self.panels.source.view
         view.go_to_line(line)
@@ -73,6 +111,17 @@ class Driver:
     def line(self):
         """The highlighted line of the source."""
         return self.panels.source.view.marks.current
+
+    def _send_mouse(self, widget, kind, point, button):
+        none, point = Qt.MouseButton.NoButton, QPointF(point)
+        changed, held = (
+            none if kind == QEvent.Type.MouseMove else button,
+            none if kind == QEvent.Type.MouseButtonRelease else button,
+        )
+        QApplication.sendEvent(
+            widget, QMouseEvent(kind, point, widget.mapToGlobal(point), changed, held, Qt.KeyboardModifier.NoModifier)
+        )
+        self.settle()
 
     def _focused(self):
         return QApplication.focusWidget() or self.window

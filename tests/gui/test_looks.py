@@ -19,7 +19,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux displ
 
 def test_the_window_fits_a_small_screen(debugging):
     assert debugging.window.size().toTuple() == (1366, 768)
-    assert all(dock.width() >= 350 and dock.height() >= 100 for dock in debugging.panels.docks.values())
+    assert all(dock.width() >= 350 and dock.height() >= 100 for dock in debugging.workspace.docks.values())
 
 
 def test_no_key_has_two_commands(user):
@@ -29,20 +29,22 @@ def test_no_key_has_two_commands(user):
 
 
 def test_the_theme_and_layout_are_restored_and_the_layout_resets(debugging, qtbot, nested_run):
-    default = {name: dock.geometry() for name, dock in debugging.panels.docks.items()}
+    default = {name: dock.geometry() for name, dock in debugging.workspace.docks.items()}
     debugging.command("light theme")
-    debugging.command("hide inspector")
-    debugging.panels.splitDockWidget(*map(debugging.panels.docks.get, ("Timeline", "Source")), Qt.Orientation.Vertical)
+    debugging.workspace.docks["Inspector"].close()
+    debugging.workspace.splitDockWidget(
+        *map(debugging.workspace.docks.get, ("Time", "Source")), Qt.Orientation.Vertical
+    )
     debugging.settle()
     debugging.window.close()
 
     later = Driver(qtbot)
     later.window.runs.adopt(nested_run)
     later.settle()
-    docks = later.panels.docks
+    docks = later.workspace.docks
     assert later.window.grab().toImage().pixelColor(2, 400).name() == load_theme("light").window
     assert not docks["Inspector"].isVisible()
-    assert docks["Source"].y() > docks["Timeline"].y()
+    assert docks["Source"].y() > docks["Time"].y()
     later.command("reset layout")
     assert {name: dock.geometry() for name, dock in docks.items() if dock.isVisible()} == default
 
@@ -52,7 +54,7 @@ def test_a_corrupt_layout_gives_the_default(qtbot, nested_run):
     user = Driver(qtbot)
     user.window.runs.adopt(nested_run)
     user.settle()
-    assert all(dock.isVisible() and dock.width() >= 350 for dock in user.panels.docks.values())
+    assert all(dock.isVisible() and dock.width() >= 350 for dock in user.workspace.docks.values())
 
 
 @pytest.mark.parametrize(("size", "theme"), [((1366, 768), "light"), ((320, 200), "dark")])

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 import npuviz
 from npuviz.gui import window as window_module
+from npuviz.gui.frame import exports
 from tests.debugger import samples
 from tests.debugger.samples import line_of
 from tests.gui.driver import Driver, texts
@@ -48,7 +49,7 @@ def test_a_faulty_run_opens_at_its_fault(user, tmp_path):
     assert view.marks.underlines == {line_of("clear"): "error"}
     assert view.note[1].startswith("out-of-bounds: ")
     assert user.window.toolbar.verdict.text() == "✕ Error: out-of-bounds"
-    assert user.panels.reports.tabs.labels[0] == "Findings 1"
+    assert "Findings 1" in user.workspace.cards["Reports"].tabs.labels
     user.press("Home")
     assert view.note is None
     user.click(items.viewport(), items.visualItemRect(items.item(0)).center())
@@ -74,7 +75,7 @@ def test_saving_reruns_and_an_error_leaves_the_last_good_run_open(user, tmp_path
     user.until(lambda: user.session.trace is not good)
     assert not user.window.banner.isVisible()
     assert (user.session.step, user.line) == (7, line_of("store") + 2)
-    assert source.view.marks.breakpoints == {line_of("store") + 2: True}
+    assert source.view.marks.breakpoints[line_of("store") + 2].enabled is True
 
 
 def test_rerun_keeps_the_place(debugging):
@@ -106,14 +107,13 @@ def test_a_missing_file_is_named_on_the_start_page(user, tmp_path):
 def test_every_command_and_tab_survives_an_odd_run(user, tmp_path, text):
     user.open(samples.write(tmp_path, text))
     assert user.session.trace is not None
-    for tabbed in (user.panels.program, user.panels.reports):
-        for page in tabbed.pages:
-            user.click_tab(tabbed.tabs, page.name)
-            for choice in list(user.window.commands.choices()):
-                if choice.kind in ("Run", "Go") and choice.name not in ("Rerun", "Find anything…"):
-                    choice.act()
-                    user.settle()
-            assert not user.window.grab().isNull()
+    for name in filter(user.workspace.offers, user.workspace.panel_names()):
+        user.workspace.show_panel(name)
+        for choice in list(user.window.commands.choices()):
+            if choice.kind in ("Run", "Go") and not choice.name.startswith(("Rerun", "Replay", "Find", "Add")):
+                choice.act()
+        user.settle()
+        assert not user.window.grab().isNull()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="asks after a process by signal 0")
@@ -177,7 +177,7 @@ def test_a_kernels_refusal_shows_on_the_form(user):
 
 def test_exports_are_written_or_their_failure_is_told(debugging, tmp_path, monkeypatch):
     names = iter(["trace.json", "timeline.png", "trace.json/under_a_file.json"])
-    monkeypatch.setattr(window_module, "ask_to_write", lambda *_: str(tmp_path / next(names)))
+    monkeypatch.setattr(exports, "ask_to_write", lambda *_: str(tmp_path / next(names)))
     for _ in range(3):
         debugging.press("Ctrl+E")
         debugging.finish_work()

@@ -39,26 +39,26 @@ def test_toolbar_buttons_step_and_switch_core(debugging):
     toolbar.core.choices.aboutToShow.emit()
     toolbar.core.choices.actions()[1].trigger()
     user.click(toolbar.buttons["Go to the start"])
-    assert toolbar.core.text().startswith("Core 1")
+    assert toolbar.core.text().startswith("core1")
     assert user.panels.instructions.rows.text(0).startswith(f"{STEPS_A_CORE}  MTE2  copy")
     user.click(toolbar.buttons["Go to the end"])
-    assert user.panels.instructions.explanation.text() == "Core 1 has finished."
+    assert user.panels.instructions.explanation.text() == "core1 has finished."
 
 
 def test_a_breakpoint_moves_is_listed_and_is_hit(debugging):
     user, rows = debugging, debugging.panels.breakpoints.rows
     user.click_gutter(line_of("declare"))
-    assert user.panels.source.view.marks.breakpoints == {line_of("load"): True}
+    assert user.panels.source.view.marks.breakpoints[line_of("load")].enabled is True
     assert f"moved to line {line_of('load')}" in user.window.toast.label.text()
     user.press("F5", "F5")
     assert user.session.step == 8
     user.press("Alt+F5")
     assert user.session.step == 4
 
-    user.click_tab(user.panels.program.tabs, "Breakpoints")
-    assert texts(rows) == [f"●  kernel.py:{line_of('load')}  6 instructions  ✕"]
+    user.show("Breakpoints")
+    assert texts(rows) == [f"●  kernel.py:{line_of('load')}  6 instructions  Edit  ✕"]
     user.click_row(rows, 0, cell=0)
-    assert user.panels.source.view.marks.breakpoints == {line_of("load"): False}
+    assert user.panels.source.view.marks.breakpoints[line_of("load")].enabled is False
     user.press("F9")
     assert rows.count == 0
 
@@ -91,7 +91,7 @@ def test_a_step_pauses_playback(debugging):
 def test_variables_show_the_indices_and_a_frame_can_be_picked(debugging):
     user, rows = debugging, debugging.panels.variables.rows
     user.click_row(user.panels.instructions.rows, 5)
-    user.click_tab(user.panels.program.tabs, "Variables")
+    user.show("Variables")
     assert texts(rows)[1:3] == [f"double  kernel.py:{line_of('add')}", f"<module>  kernel.py:{line_of('call')}"]
     assert [text.split()[:2] for text in texts(rows)[4:]] == [["core", "0"], ["row", "1"]]
     user.click_row(rows, 2)
@@ -135,7 +135,7 @@ def test_the_palette_finds_commands_tensors_cores_and_steps(debugging):
     assert user.line == line_of("call")
     user.command("work_")
     assert user.session.selected_tensor.name == "work_ub"
-    user.command("core 1")
+    user.command("core1")
     assert user.session.core == 1
     user.command("7")
     user.press("Ctrl+P", "Esc", "Right")
@@ -144,5 +144,5 @@ def test_the_palette_finds_commands_tensors_cores_and_steps(debugging):
 
 
 def test_a_print_is_shown_as_text(debugging):
-    debugging.click_tab(debugging.panels.reports.tabs, "Output")
+    debugging.show("Output")
     assert "built <b>nested</b>" in debugging.panels.output.rows.text(0)

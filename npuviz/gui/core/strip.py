@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from npuviz.debugger.session import Session
+from npuviz.debugger.wording import short_core_name
 from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.heatmap.drawing import CENTRE, draw_box, draw_text, first_that_fits, font
 from npuviz.gui.theme import current_theme
@@ -22,6 +23,7 @@ class CoreStrip(Canvas):
         super().__init__(session)
         self.running: list[dict[Pipe, int]] = []
         self._lamps: list[list[Pipe]] = []
+        self._short_names: list[str] = []
         self._focused = 0
 
     def arrange(self) -> None:
@@ -35,6 +37,7 @@ class CoreStrip(Canvas):
         self._focused = session.core
         self.running = [trace.schedule.running(core, session.cycle) for core in range(count)]
         self._lamps = [trace.chip.pipes(core.kind) for core in trace.cores]
+        self._short_names = [short_core_name(core) for core in trace.cores]
         self.spots = []
         for index, core in enumerate(trace.cores):
             row, column = divmod(index, columns)
@@ -49,9 +52,8 @@ class CoreStrip(Canvas):
             area, focused, roomy = spot.area, index == self._focused, spot.area.height() > 30
             draw_box(painter, area, 5 if roomy else 3, theme.card, theme.accent if focused else None, 1.5)
             face = font(12 if roomy else 9, bold=focused)
-            initial = spot.name[2:3] if spot.name.startswith("AI") else ""
-            number = spot.name.rpartition(" ")[2]
-            name = first_that_fits([spot.name, initial + number], area.width() - 4, face) or number
+            names = [spot.name, self._short_names[index]]
+            name = first_that_fits(names, area.width() - 3, face) or names[1].lstrip("CV")
             label = area.adjusted(0, 1, 0, -13 if roomy else -7)
             draw_text(painter, label, name, theme.text if focused else theme.muted, face, CENTRE)
             lamps = (

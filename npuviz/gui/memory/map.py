@@ -12,13 +12,12 @@ from npuviz.debugger.memory_use import BufferUse, buffer_uses
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.core.occupancy import describe_tensor
-from npuviz.gui.heatmap.drawing import RIGHT, CachedLayer, draw_box, draw_text, faded, font
+from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, CachedLayer, draw_box, draw_text, faded, font
 from npuviz.gui.heatmap.subject import tensor_subject
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import blend, current_theme
 from npuviz.gui.timeline.axis import Axis, draw_ruler
 from npuviz.gui.timeline.markers import RULER_PX, paint_playhead
-from npuviz.gui.widgets import EmptyState
 from simulator.isa.definition import READ, WRITE
 from simulator.isa.wording import byte_size
 from simulator.recording.records import Tensor
@@ -26,28 +25,23 @@ from simulator.replay.lifetimes import Lifetime
 
 ADDRESSES_PX, MARGIN_PX, TITLE_PX = 62, 14, 22
 BIN_PX = 2
+_ABOUT = "Each tensor in this core's buffers appears here, at its address, for as long as it lives."
 
 
 class MemoryMapPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.map = MemoryMap(session)
-        self.empty = EmptyState(
-            "Each tensor in this core's buffers appears here, at its address, for as long as it lives."
-        )
-        self.fill_with(self.map, self.empty)
+        self.fill_with(self.map)
 
     def refresh(self, changes: Change) -> None:
         if Change.RUN in changes:
             self.map.reset()
-        self.map.show()
         self.map.refresh()
-        self.map.setVisible(bool(self.map.uses))
-        self.empty.setVisible(not self.map.uses)
 
     def legend(self) -> list[tuple[str, str]]:
         theme = current_theme()
-        return [("alive", theme.selection), ("written", theme.write), ("read", theme.read), ("peak", theme.warning)]
+        return [("alive", theme.selection), ("written", theme.write), ("read", theme.read), ("peak", theme.lit)]
 
 
 class MemoryMap(Canvas):
@@ -72,9 +66,12 @@ class MemoryMap(Canvas):
         if wanted != self._arranged_for:
             self._arranged_for = wanted
             self._survey()
-        self.spots = [spot for _, spot in self._blocks]
+        self.spots = [Spot("map", QRectF(self.rect()), lambda: _ABOUT), *(spot for _, spot in self._blocks)]
 
     def draw(self, painter: QPainter) -> None:
+        if not self.uses:
+            draw_text(painter, QRectF(self.rect()), _ABOUT, current_theme().muted, font(12), CENTRE)
+            return
         self._layer.paint(painter, self._arranged_for, self._draw_bands)
         for tensor, spot in self._blocks:
             if tensor == self.session.selected_tensor:
@@ -162,7 +159,7 @@ def _draw_scale(painter: QPainter, use: BufferUse, band: QRectF) -> None:
     for top, text in labels[band.height() < 24 :]:
         draw_text(painter, QRectF(0, top, band.left() - 5, 11), text, theme.faint, font(9), RIGHT)
     for area in _stretches(use.live_bytes == peak, QRectF(band.left(), band.top() - 3, band.width(), 2)):
-        painter.fillRect(area, theme.warning)
+        painter.fillRect(area, theme.lit)
     if over:
         y = band.top() + band.height() * use.capacity / use.highest_address
         painter.fillRect(QRectF(QPointF(band.left(), y), band.bottomRight()), faded(theme.error, 0.2))

@@ -12,8 +12,19 @@ from PySide6.QtWidgets import QToolTip
 from npuviz.debugger.marks import NOBODY, SEVERAL, Element, Overlay
 from npuviz.debugger.session import Session
 from npuviz.debugger.sharing import Sharing, current_launch, sharings
+from npuviz.debugger.wording import short_core_name
 from npuviz.gui.core.canvas import Canvas, Spot
-from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, CachedLayer, draw_text, font, hatch, ink_on, text_width
+from npuviz.gui.heatmap.drawing import (
+    CENTRE,
+    RIGHT,
+    CachedLayer,
+    draw_text,
+    first_that_fits,
+    font,
+    hatch,
+    ink_on,
+    text_width,
+)
 from npuviz.gui.heatmap.footprint import footprints
 from npuviz.gui.heatmap.heat import to_image
 from npuviz.gui.heatmap.overlay import owner_colours
@@ -25,7 +36,7 @@ from npuviz.gui.widgets import plain_tooltip
 from simulator.recording.records import Tensor
 
 TITLE_PX, GAP_PX = 20, 10
-PICTURE_PX = (44, 200)
+PICTURE_PX = (44, 280)
 LABEL_PX = (14, 11)
 
 
@@ -161,6 +172,6 @@ class OwnersView(Canvas):
             )
             if block.width() >= LABEL_PX[0] and block.height() >= LABEL_PX[1]:
                 assert self.session.trace is not None
-                name = self.session.trace.cores[core].name
-                text = name if text_width(name, font(10)) + 6 < block.width() else name.rpartition(" ")[2]
+                record = self.session.trace.cores[core]
+                text = first_that_fits([record.name, short_core_name(record)], block.width() - 2, font(10))
                 draw_text(painter, block, text, ink_on(QColor(theme.cores[core % len(theme.cores)])), font(10), CENTRE)

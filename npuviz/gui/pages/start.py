@@ -26,7 +26,7 @@ class StartPage(ColumnPage):
         super().__init__(1280)
         self.open_button = QPushButton("Open a file…")
         self.open_button.setProperty("role", "primary")
-        self.back_button = QPushButton()
+        self.back_button, self.tour_button = QPushButton(), QPushButton("Tour the faulty examples")
         words = QVBoxLayout()
         words.setSpacing(2)
         words.addWidget(plain_label("npuviz", "title"))
@@ -36,6 +36,7 @@ class StartPage(ColumnPage):
         heading = QHBoxLayout()
         heading.addLayout(words, 1)
         heading.addWidget(self.back_button)
+        heading.addWidget(self.tour_button)
         heading.addWidget(self.open_button)
         self.column.addLayout(heading)
 
@@ -49,9 +50,13 @@ class StartPage(ColumnPage):
         self.column.addWidget(self.recent)
 
         self.cards = {kernel.name: KernelCard(kernel) for kernel in kernels}
-        for title, faulty in (("Bundled kernels", False), ("Faulty examples", True)):
-            if cards := [card for card in self.cards.values() if card.kernel.faulty == faulty]:
-                self._add_cards(title, cards)
+        examples = [card for card in self.cards.values() if card.kernel.faulty]
+        self.column.addWidget(plain_label("Bundled kernels", "heading"))
+        self._add_cards([card for card in self.cards.values() if card not in examples])
+        self.column.addSpacing(12)
+        self.column.addWidget(plain_label("Faulty examples: one for each kind of finding, with its fix", "heading"))
+        self._add_cards(examples)
+        self.tour_button.clicked.connect(lambda: self.chosen.emit(examples[0].kernel.name))
         self.column.addStretch()
 
     def show_state(self, recent: Sequence[str], open_run: str) -> None:
@@ -63,7 +68,7 @@ class StartPage(ColumnPage):
         self.back_button.setText(f"Back to {open_run.replace('&', '&&')}")
         self.back_button.setVisible(bool(open_run))
 
-    def _add_cards(self, title: str, cards: list["KernelCard"]) -> None:
+    def _add_cards(self, cards: list["KernelCard"]) -> None:
         grid = QGridLayout()
         grid.setSpacing(10)
         for index, card in enumerate(cards):
@@ -71,7 +76,6 @@ class StartPage(ColumnPage):
             grid.addWidget(card, *divmod(index, COLUMNS))
         for column in range(COLUMNS):
             grid.setColumnStretch(column, 1)
-        self.column.addWidget(plain_label(title, "heading"))
         self.column.addLayout(grid, 100)
 
     def _recent_cells(self, row: int) -> list[Cell]:

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from npuviz.gui.heatmap.drawing import draw_text, font, text_width
+from npuviz.gui.heatmap.drawing import draw_text, first_that_fits, font, text_width
 from npuviz.gui.theme import current_theme
 
 FEWEST_CYCLES = 8
-TICK_GAP_PX = 110
+TICK_GAP_PX = 90
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,62 @@
+from xml.etree import ElementTree
+
+import pytest
+from PySide6.QtGui import QGuiApplication, QImage
+
+import npuviz
+from npuviz.gui.frame import exports
+from npuviz.gui.pictures import save_timeline
+from npuviz.gui.theme import current_theme
+from tests.debugger import samples
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def words_of(path):
+    return " | ".join(text.text or "" for text in ElementTree.parse(path).iter(f"{SVG}text"))
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    def save(user, panel, name):
+        monkeypatch.setattr(exports, "ask_to_write", lambda *_: str(tmp_path / name))
+        user.window.commands[f"Save a picture of {panel}"].trigger()
+        user.settle()
+        return tmp_path / name
+
+    return save
+
+
+def test_every_panel_is_saved_in_every_format_and_the_window_stays_dark(debugging, save):
+    for panel in filter(debugging.workspace.offers, debugging.workspace.panel_names()):
+        assert f"kernel: {panel}" in words_of(save(debugging, panel, "figure.svg"))
+    assert save(debugging, "Core", "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert QImage(str(save(debugging, "Core", "figure.png"))).pixelColor(1, 1).name() == "#ffffff"
+    assert current_theme().name == "dark"
+    assert not debugging.window.banner.isVisible()
+
+
+def test_the_timeline_is_drawn_with_no_bitmap(matmul_run, tmp_path):
+    save_timeline(matmul_run._trace, tmp_path / "timeline.svg")
+    assert not list(ElementTree.parse(tmp_path / "timeline.svg").iter(f"{SVG}image"))
+    assert all(words in words_of(tmp_path / "timeline.svg") for words in ("Cycle (estimated)", "MTE2: loads", "core0"))
+
+
+def test_a_picture_is_copied(debugging):
+    debugging.command("copy a picture of inspector")
+    assert QGuiApplication.clipboard().image().width() >= 2 * debugging.panels.inspector.width()
+
+
+def test_an_unknown_suffix_is_refused(debugging, save):
+    assert not save(debugging, "Core", "figure.gif").exists()
+    assert ".png, .svg, .pdf" in debugging.window.banner.label.text()
+
+
+def test_a_name_that_looks_like_markup_stays_text(user, tmp_path, save):
+    name = "</script><b>"
+    user.window.runs.adopt(npuviz.run(samples.write(tmp_path, samples.NESTED.replace('"work_ub"', repr(name)))))
+    user.settle()
+    assert name in user.panels.inspector.tabs.labels
+    assert "&lt;/script&gt;&lt;b&gt;" in user.panels.instructions.explanation.parentWidget().toolTip()
+    for panel in ("Instructions", "Inspector", "Core", "Memory map"):
+        assert name in words_of(save(user, panel, "figure.svg"))
