@@ -77,6 +77,10 @@ class Trace:
         return other
 
     @cached_property
+    def program_order(self) -> "Trace":
+        return self.in_order("program")
+
+    @cached_property
     def launch_of(self) -> NDArray[np.int32]:
         return self._by_context([context.launch for context in self.recording.catalog.contexts])
 
@@ -101,6 +105,9 @@ class Trace:
         return {
             wanted.name: Comparison(self._replay.recording, wanted) for wanted in self.recording.catalog.expectations
         }
+
+    def last_cores(self, tensor: Tensor) -> NDArray[np.int16]:
+        return self._replay.last_cores(tensor)
 
     def mismatch_pattern(self, name: str) -> list[str]:
         return describe_pattern(self.comparisons[name], self._replay)

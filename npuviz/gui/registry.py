@@ -64,8 +64,15 @@ PANELS = (
     PanelEntry("Chip", "All cores", "core.panel:AllCoresPanel", of_run(lambda trace: len(trace.cores) > 1)),
     PanelEntry("Chip", "Memory map", "memory.map:MemoryMapPanel", of_run(lambda trace: trace.steps)),
     PanelEntry("Chip", "Tiling", "memory.tiling:TilingPanel", of_run(lambda trace: trace.steps)),
+    PanelEntry(
+        "Chip",
+        "Mismatch",
+        "origin.mismatch:MismatchPanel",
+        of_run(lambda trace: any(found.kind == "mismatch" for found in trace.findings)),
+    ),
     # Reports
     PanelEntry("Reports", "Findings", "lists.findings:FindingsPanel", label=_findings_label),
+    PanelEntry("Reports", "Origin", "origin.panel:OriginPanel"),
     PanelEntry("Reports", "Output", "lists.output:OutputPanel", label=_output_label),
     # Time
     PanelEntry("Time", "Timeline", "timeline.panel:TimelinePanel"),

@@ -23,12 +23,13 @@ def mismatch_findings(recording: Recording, replay: Replay | None = None) -> Ite
 
 def _finding(comparison: Comparison, recording: Recording, replay: Replay) -> Finding:
     tensor, worst, rtol, atol = comparison.tensor, comparison.worst, comparison.rtol, comparison.atol
+    got, expected = comparison.got, comparison.expected
     step = Tracer(replay).hop(Cell.of(tensor, worst, 0), replay.recording.steps).step
     within = f" (rtol {rtol:g}, atol {atol:g})" if rtol or atol else ""
     sentences = [
-        f"{comparison.count:,} of {comparison.got.size:,} elements of {tensor.name} differ from the expected values{within}.",
+        f"{comparison.count:,} of {got.size:,} elements of {tensor.name} differ from the expected values{within}.",
         *describe_pattern(comparison, replay),
-        f"The worst is {comparison.element_name(worst)}: {number(comparison.got[worst])}, not {number(comparison.expected[worst])}.",
+        f"The worst is {comparison.element_name(worst)}: {number(got[worst])}, not {number(expected[worst])}.",
         "Nothing writes that element." if step is None else "This line wrote it last.",
     ]
     where = tensor.where if step is None else recording.catalog.sites[recording.rows["site"][step]].stack[0]

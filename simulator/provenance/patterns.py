@@ -30,8 +30,7 @@ def describe_pattern(comparison: Comparison, replay: Replay) -> list[str]:
     """A few sentences, or none if there is one wrong element or less."""
     if comparison.count < 2:
         return []
-    tensor = comparison.tensor
-    owners = replay.memories[tensor.memory].last_cores()[tensor.address :: tensor.dtype.size][: comparison.got.size]
+    owners = replay.last_cores(comparison.tensor)
     names = [core.name for core in replay.recording.catalog.cores]
     unwritten = not (owners[comparison.wrong] >= 0).any()
     sentences = [
@@ -150,7 +149,7 @@ def _writers(wrong: Mask, owners: NDArray[np.int16], names: list[str]) -> str:
     elif len(innocent) <= _MAX_RANGES:
         who = f"every core but {_listed([names[core] for core in innocent])}"
     else:
-        return f"They come from {len(guilty)} of the {len(guilty) + len(innocent)} cores, the first being {names[guilty[0]]}."
+        who = f"{len(guilty)} of the {len(guilty) + len(innocent)} cores, the first being {names[guilty[0]]}"
     return f"They come from {who}."
 
 

@@ -20,7 +20,7 @@ class Replay:
     """The memories that all states of a run share, and wind to their own moment when read."""
 
     def __init__(self, recording: Recording, order: Order | None = None) -> None:
-        """With an `order`, the recording has its rows in that order, and what is called a step here is a position in it."""
+        """With an `order`, the recording has its rows in that order, and a step here is a position in it."""
         self.recording, self.machine, self.order = recording, recording.new_machine(), order or Order()
         self.machine.local = np.zeros(len(recording.catalog.cores) * BUFFERS, np.int64)
         self.memories = global_memories(recording, self.machine)
@@ -32,6 +32,11 @@ class Replay:
                 memory.detach()
             self._cores[core] = LocalMemory(self.recording, self.machine, self.order.patches, core)
         return self._cores[core]
+
+    def last_cores(self, tensor: Tensor) -> NDArray[np.int16]:
+        """For each element of a global tensor, the core that writes it last, or -1."""
+        owners = self.memories[tensor.memory].last_cores()
+        return owners[tensor.address :: tensor.dtype.size][: tensor.size_bytes // tensor.dtype.size]
 
     def peek(self, tensor: Tensor, core: int, offset: int, count: int, step: int) -> NDArray[np.uint8]:
         """A copy of a few bytes, just before a step. Those that lie outside the memory are 0."""

@@ -1,0 +1,164 @@
+"""The lists of the Origin panel: the tree that leads to a value, and the steps that read it."""
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
+
+from npuviz.debugger import wording
+from npuviz.debugger.origin import Branch, OriginTree, cell_name, ending
+from npuviz.gui.theme import current_theme
+from npuviz.gui.widgets.rows import MARGIN_PX, ROW_PX, Cell, RowList
+from simulator.chip import Pipe
+from simulator.provenance.cells import Hop, Kind
+from simulator.provenance.extremes import is_extreme
+from simulator.provenance.recipe import Role
+from simulator.trace import Trace
+
+INDENT_PX = 12
+MOST_INDENTS = 7
+DOT_PX = 3.5
+_ROLES = {Role.SCALAR: "as a scalar", Role.GUESSED: "probably, in a scalar", Role.STEERED: "to choose by"}
+
+
+def short_number(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.5g}"
+
+
+def step_cells(trace: Trace, step: int) -> list[Cell]:
+    """The call that issued a step, and its line."""
+    theme, site = current_theme(), trace.sites[trace.site_of[step]]
+    call = Cell(site.call.rpartition(".")[2], theme.pipes[Pipe(trace.pipe_of[step])], mono=True, right=True)
+    return [call, Cell(f"line {site.stack[0].line}", theme.muted, 50, right=True)]
+
+
+def step_tip(trace: Trace, step: int) -> str:
+    where = trace.sites[trace.site_of[step]].stack[0]
+    code = trace.sources.get(where.file, "").splitlines()[where.line - 1 : where.line]
+    place = f"Step {step:,} on {trace.cores[trace.core_of[step]].name}, {wording.place(where.file, where.line)}"
+    return "\n".join(
+        filter(
+            None, [place, wording.loop_indices(trace, step), *map(str.strip, code), trace.instruction(step).explanation]
+        )
+    )
+
+
+class TreeRows(RowList):
+    """Drawn like a graph of commits: a chain stays in its column, and only a fork indents. A last row follows further."""
+
+    def __init__(self) -> None:
+        super().__init__(self._cells, self._describe)
+        self.tree: OriginTree | None = None
+        self._notes: dict[int, tuple[str, bool]] = {}
+
+    def show_tree(self, tree: OriginTree | None) -> None:
+        self.tree, self._notes = tree, {}
+        self._rows = {branch: row for row, branch in enumerate(tree.rows)} if tree else {}
+        self.set_rows(len(tree.rows) + tree.is_cut if tree else 0)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.tree is None:
+            return
+        top, bottom = self.verticalScrollBar().value(), self.viewport().height() // ROW_PX
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setClipRect(0, 0, self.viewport().width(), bottom * ROW_PX)
+            painter.setPen(QPen(QColor(current_theme().faint), 1.2))
+            for branch in self.tree.rows[max(top, 1) :]:
+                if branch.parent and self._rows[branch.parent] < top + bottom:
+                    painter.drawPath(_edge(self._dot(branch.parent), self._dot(branch)))
+            for branch in self.tree.rows[top : top + bottom]:
+                colour = self._colour(branch.first)
+                painter.setPen(QPen(QColor(colour), 1.5))
+                painter.setBrush(QColor(current_theme().panel if branch.first.step is None else colour))
+                painter.drawEllipse(self._dot(branch), DOT_PX, DOT_PX)
+
+    def _dot(self, branch: Branch) -> QPointF:
+        return QPointF(MARGIN_PX + 5 + _indent(branch), self.row_rect(self._rows[branch]).top() + ROW_PX / 2)
+
+    def _colour(self, hop: Hop) -> str:
+        theme = current_theme()
+        if hop.step is None or self.tree is None:
+            return theme.error if hop.kind is Kind.UNWRITTEN else theme.muted
+        return theme.pipes[Pipe(self.tree.trace.pipe_of[hop.step])]
+
+    def _cells(self, row: int) -> list[Cell]:
+        assert self.tree is not None
+        theme = current_theme()
+        if row == len(self.tree.rows):
+            return [
+                Cell("", theme.text, 8),
+                Cell(f"Stopped after {len(self.tree.hops):,} values. Follow further", theme.accent, 0),
+            ]
+        branch = self.tree.rows[row]
+        hop, (note, alarming) = branch.first, self._note(row)
+        others = len(branch.hops) - 1
+        extreme = any(is_extreme(each.value, each.cell.dtype) for each in branch.hops[:64])
+        return [
+            Cell("", theme.text, 8 + _indent(branch)),
+            Cell(cell_name(hop.cell), theme.text, mono=True),
+            Cell(
+                f"and {others:,} more" if others else f"= {short_number(hop.value)}",
+                theme.nan if extreme else theme.muted,
+                mono=not others,
+            ),
+            Cell(
+                note,
+                theme.error if alarming else theme.faint if hop.step is not None else theme.muted,
+                0,
+                right=hop.step is None,
+            ),
+            *(step_cells(self.tree.trace, hop.step) if hop.step is not None else []),
+        ]
+
+    def _note(self, row: int) -> tuple[str, bool]:
+        """What else to know about a branch, and whether that is a fault."""
+        if row not in self._notes and self.tree:
+            trace, branch = self.tree.trace, self.tree.rows[row]
+            hop, racer = branch.first, self.tree.raced_with(branch)
+            if racer is not None:
+                line = trace.sites[trace.site_of[racer]].stack[0].line
+                self._notes[row] = (
+                    "overwritten too soon" if racer == hop.step else f"read before line {line} wrote it",
+                    True,
+                )
+            else:
+                moved = (
+                    hop.step is not None and len({int(trace.core_of[step]) for step in self._both_steps(branch)}) > 1
+                )
+                words = [ending(hop), _ROLES.get(hop.role), moved and f"on {trace.cores[trace.core_of[hop.step]].name}"]
+                if hop.kind is Kind.COMPUTED and hop.constants:
+                    words.append(f"with {', '.join(map(short_number, hop.constants))}")
+                self._notes[row] = (
+                    ", ".join(word for word in words if word),
+                    hop.kind is Kind.UNWRITTEN or not hop.cell.is_inside,
+                )
+        return self._notes[row]
+
+    @staticmethod
+    def _both_steps(branch: Branch) -> list[int]:
+        return branch.steps[:1] + (branch.parent.steps[:1] if branch.parent else [])
+
+    def _describe(self, row: int) -> str:
+        if self.tree is None or row == len(self.tree.rows):
+            return ""
+        branch = self.tree.rows[row]
+        lines = [f"{cell_name(hop.cell)} = {wording.number(hop.value)}" for hop in branch.hops[:6]]
+        if len(branch.hops) > len(lines):
+            lines.append(f"and {len(branch.hops) - len(lines):,} more")
+        lines.append(self._note(row)[0])
+        if branch.steps:
+            lines.append(step_tip(self.tree.trace, branch.steps[0]))
+        return "\n".join(filter(None, lines))
+
+
+def _indent(branch: Branch) -> int:
+    return INDENT_PX * min(branch.depth, MOST_INDENTS)
+
+
+def _edge(parent: QPointF, child: QPointF) -> QPainterPath:
+    path = QPainterPath(parent)
+    if child.x() != parent.x():
+        path.lineTo(parent.x(), child.y() - INDENT_PX / 2)
+        path.quadTo(parent.x(), child.y(), parent.x() + INDENT_PX / 2, child.y())
+    path.lineTo(child)
+    return path

@@ -1,0 +1,94 @@
+"""From a wrong number to its line, by clicks."""
+
+import numpy as np
+import pytest
+
+import npuviz
+from npuviz.debugger.marks import Element
+from npuviz.debugger.origin import go_to_first_extreme
+from npuviz.gui.origin.panel import HISTORY, READERS
+from tests.gui.driver import texts
+
+
+@pytest.fixture(scope="module")
+def wrong_stride():
+    return npuviz.run("faulty_mismatch")
+
+
+def tensor(user, name):
+    return next(tensor for tensor in user.session.trace.tensors if tensor.name == name)
+
+
+def lit(user, name):
+    return [index for cells in user.session.lit_cells if cells.tensor.name == name for index in cells.indices.tolist()]
+
+
+def test_three_clicks_lead_from_the_mismatch_to_the_guilty_line(user, wrong_stride):
+    user.window.runs.adopt(wrong_stride)
+    [source] = user.session.trace.sources.values()
+    guilty = 2 + next(number for number, line in enumerate(source.splitlines()) if "# Fix:" in line)
+
+    user.click_tab(user.panels.cards["Chip"].tabs, "Mismatch")
+    mismatch = user.panels.panel("Mismatch")
+    assert "the last 15 rows of every 16" in mismatch.pattern.text()
+    user.click(mismatch.worst)
+    tree = user.panels.panel("Origin").tree
+    user.click_row(tree, next(row for row, text in enumerate(texts(tree)) if text.startswith("y_ub")))
+
+    assert user.line == guilty
+    error = np.abs(
+        wrong_stride.outputs["z"].astype(float) - wrong_stride.inputs["x"] - wrong_stride.inputs["y"][:, :64]
+    )
+    assert error.flat[user.session.selected_cell.index] == pytest.approx(error.max(), abs=1e-3)
+    row, column = divmod(user.session.selected_cell.index, 64)
+    assert lit(user, "y") == [row // 16 * 16 * 128 + row % 16 * 64 + column]
+    assert user.session.selected_tensor.name == "y"
+
+
+def test_any_element_of_the_map_can_be_traced(user, wrong_stride):
+    user.window.runs.adopt(wrong_stride)
+    user.panels.show_panel("Mismatch")
+    user.settle()
+    picture = user.panels.panel("Mismatch").map
+    user.click(picture, picture.centre_of(40 * 64 + 9).toPoint())
+    assert texts(user.panels.panel("Origin").tree)[0].startswith("z[40, 9]")
+    assert lit(user, "x") == [40 * 64 + 9]
+
+
+def test_readers_and_history_lead_to_their_steps(user, wrong_stride):
+    user.window.runs.adopt(wrong_stride)
+    user.session.go_to(1)
+    user.session.select_cell(Element(tensor(user, "x_ub"), 3, 0))
+    user.panels.show_panel("Origin")
+    user.settle()
+    panel = user.panels.panel("Origin")
+    user.click(panel.views.buttons[READERS])
+    assert ["z_ub ← x_ub + y_ub" in text for text in texts(panel.readers)] == [True]
+    user.click_row(panel.readers, 0)
+    assert user.session.instruction.op == "add"
+    user.click(panel.views.buttons[HISTORY])
+    assert panel.plot.history.values == [wrong_stride.inputs["x"][0, 3]]
+    user.click(panel.plot, panel.plot.spots[-1].area.center().toPoint())
+    assert user.session.step == 0
+
+
+def test_a_long_tree_is_followed_further_on_request(user, monkeypatch):
+    monkeypatch.setattr("npuviz.gui.origin.panel.FIRST_HOPS", 50)
+    user.window.runs.adopt(npuviz.run("tiled_matmul"))
+    user.session.go_to(user.session.trace.steps)
+    [output] = user.session.trace.recording.arguments("outputs").values()
+    user.session.select_cell(Element(output, 0, 0))
+    user.panels.show_panel("Origin")
+    user.settle()
+    rows = user.panels.panel("Origin").tree
+    assert "Stopped after 50 values" in texts(rows)[-1]
+    user.click_row(rows, rows.count - 1)
+    assert len(rows.tree.hops) == 200
+
+
+@pytest.mark.parametrize(("value", "op"), [(60000, "add"), (1, None)])
+def test_the_first_overflow(user, value, op):
+    inputs = [np.full(shape, value, np.float16) for shape in ((64, 64), (64, 128))]
+    user.window.runs.adopt(npuviz.run("faulty_mismatch", inputs=inputs))
+    assert go_to_first_extreme(user.session) == (op is not None)
+    assert op is None or user.session.instruction.op == op
