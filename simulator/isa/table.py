@@ -13,6 +13,7 @@ from simulator.isa import (
     cube_feeds,
     elementwise,
     fractal_loads,
+    grids,
     indexed,
     moves,
     narrowing,
@@ -53,6 +54,7 @@ _FAMILIES = (
     spreading,
     sync,
     scalar_cache,
+    grids,
 )
 NATIVE_MODULES = tuple(family.__name__ for family in _FAMILIES)
 OPS: dict[str, Op] = {op.name: op for family in _FAMILIES for op in family.OPS}

@@ -20,6 +20,7 @@ from tests.isa.twins.elementwise import BINARY, UNARY, WITH_SCALAR
 
 EXAMPLES = 30
 MORE_EXAMPLES = {"conv": 120, "copy_l0c": 80, "fixpipe": 120, "mmad": 80, "compare": 80, "copy": 80, "load3d": 80}
+MORE_EXAMPLES["formula"] = 600
 
 
 @pytest.fixture(scope="module")
