@@ -106,7 +106,9 @@ def _digamma(value: float) -> float:
     while value < 32:
         total, value = total - 1 / value, value + 1
     small = 1 / (value * value)
-    return total + math.log(value) - 0.5 / value - small * (1 / 12 - small * (1 / 120 - small * (1 / 252 - small / 240)))
+    return (
+        total + math.log(value) - 0.5 / value - small * (1 / 12 - small * (1 / 120 - small * (1 / 252 - small / 240)))
+    )
 
 
 @native
