@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.checks.hardware import hardware_findings, has_races
+from simulator.checks.report import NATIVE_MODULES as _CHECK_MODULES
 from simulator.checks.report import find_all
 from simulator.engine.machine import Machine
 from simulator.findings import Finding
@@ -37,6 +38,7 @@ NATIVE_MODULES = (
     "simulator.replay.usage",
     "simulator.provenance.scans",
     "simulator.replay.variables",
+    *_CHECK_MODULES,
     *_RECORDING_MODULES,
 )
 OrderName = Literal["program", "hardware"]

@@ -1,4 +1,4 @@
-"""z = x + y on the left half of a wider y. The result is wrong, though no rule of the chip is broken."""
+"""z = x + the left half of y. It breaks no rule, and is wrong all the same."""
 
 from tbe import tik
 
@@ -14,7 +14,7 @@ def add_left_half(x: dict, y: dict, z: dict) -> None:
         z_ub = t.Tensor("float16", (16, 64), tik.scope_ubuf, "z_ub")
         row = core * 16
         t.data_move(x_ub, x_gm[row, 0], 0, 1, 64, 0, 0)
-        # A row of y is 8 blocks and 4 are wanted, so 4 must be skipped. This skips none.
+        # A row of y is 8 blocks, of which 4 are wanted. This skips none.
         # Fix: t.data_move(y_ub, y_gm[row, 0], 0, 16, 4, 4, 0)
         t.data_move(y_ub, y_gm[row, 0], 0, 16, 4, 0, 0)
         t.vec_add(128, z_ub, x_ub, y_ub, 8, 8, 8, 8)

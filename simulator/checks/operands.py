@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from simulator.checks.evidence import MAX_CELL_RUNS, Evidence
+from simulator.checks.ranges import common, touched
 from simulator.chip import Buffer
 from simulator.engine.machine import Fault, Problem
-from simulator.findings import Finding, Severity
+from simulator.findings import Cells, Finding, Severity
 from simulator.isa.wording import byte_size, counted
-from simulator.recording.instruction import Access, Decoder, Instruction, element_name
-from simulator.recording.recording import Recording
+from simulator.recording.instruction import Access, Instruction, element_name
 
 _KINDS: dict[Problem, tuple[str, Severity]] = {
     Problem.OUT_OF_BOUNDS: ("out-of-bounds", "error"),
@@ -21,38 +22,58 @@ _KINDS: dict[Problem, tuple[str, Severity]] = {
 }
 
 
-def operand_findings(recording: Recording, decoder: Decoder) -> Iterator[Finding]:
+def operand_findings(evidence: Evidence) -> Iterator[Finding]:
+    recording = evidence.recording
     faults, seen = recording.tables["faults"], set()
     for position in range(len(faults)):
         fault = Fault.over(faults[position:])
-        if fault.step >= recording.steps:  # the process was killed in the middle of that step
+        # A step beyond the last is one in whose middle the process was killed.
+        if fault.step >= recording.steps or fault.problem not in _KINDS:
             continue
-        instruction, (kind, severity) = decoder(fault.step), _KINDS[Problem(fault.problem)]
-        message = _describe(fault, instruction, recording)
+        instruction, (kind, severity) = evidence.instruction(fault.step), _KINDS[Problem(fault.problem)]
+        message = _describe(evidence, fault, instruction)
         if recording.counts.halted and fault.step == recording.steps - 1 and kind != "misaligned":
             message += " The run stops here."
         # Several operands of one instruction at fault are still one repeat.
         repeats = 0 if (kind, severity, fault.step) in seen else fault.count
         seen.add((kind, severity, fault.step))
-        yield _finding(recording, kind, severity, message, fault.step, repeats)
+        yield evidence.finding(kind, severity, message, fault.step, repeats, cells=_cells(evidence, fault, instruction))
 
 
-def site_findings(recording: Recording) -> Iterator[Finding]:
+def site_findings(evidence: Evidence) -> Iterator[Finding]:
+    recording = evidence.recording
     noted = [position for position, site in enumerate(recording.catalog.sites) if site.notes]
     repeats = np.bincount(recording.rows["site"], minlength=len(recording.catalog.sites)) if noted else ()
     for position in noted:
         for note in recording.catalog.sites[position].notes if repeats[position] else ():
             step = int(recording.first_steps[position])
-            yield _finding(recording, note.kind, note.severity, note.message, step, int(repeats[position]))
+            yield evidence.finding(note.kind, note.severity, note.message, step, int(repeats[position]))
 
 
-def _finding(recording: Recording, kind: str, severity: Severity, message: str, step: int, count: int) -> Finding:
-    row = recording.rows[step]
-    where = recording.catalog.sites[row["site"]].stack[0]
-    return Finding(kind, severity, message, where.file, where.line, int(row["core"]), step, count)
+def _cells(evidence: Evidence, fault: Fault, instruction: Instruction) -> tuple[Cells, ...]:
+    """What the operand at fault touches."""
+    if fault.problem not in (Problem.OUT_OF_BOUNDS, Problem.OVERSHOOT, Problem.MISALIGNED):
+        return ()
+    access = instruction.operands[instruction.definition.operands[fault.subject]]
+    return evidence.cells(access.tensor, touched([access])[:MAX_CELL_RUNS], fault.step)
 
 
-def _describe(fault: Fault, instruction: Instruction, recording: Recording) -> str:
+def _neighbours(evidence: Evidence, access: Access, instruction: Instruction) -> str:
+    """Names the live tensors on which an overrun lands."""
+    recording, tensor = evidence.recording, access.tensor
+    alive = {link.declaration for link in recording.catalog.chain(instruction.scope)}
+    beyond = common(touched([access]), [(0, tensor.address), (tensor.address + tensor.size_bytes, 1 << 62)])
+    hit = {
+        other.name: None
+        for other in recording.tensors
+        if other.declaration in alive and other.buffer is tensor.buffer is not Buffer.GM and other is not tensor
+        if common(beyond, [(other.address, other.address + other.size_bytes)])
+    }
+    return f" It {'overwrites' if access.writes else 'gets'} part of {', '.join(list(hit)[:3])}." if hit else ""
+
+
+def _describe(evidence: Evidence, fault: Fault, instruction: Instruction) -> str:
+    recording = evidence.recording
     call, spelling, op = instruction.site.call, instruction.site.spelling, instruction.definition
     if fault.problem == Problem.OUT_OF_RANGE:
         field = next(name for name, word in op.words.items() if word == fault.subject)
@@ -79,7 +100,7 @@ def _describe(fault: Fault, instruction: Instruction, recording: Recording) -> s
             f"{tensor.buffer.name}, which is not a multiple of {fault.high}. "
             f"Start at element {below} or {below + max(fault.high // access.dtype.size, 1)}."
         )
-    return _out_of_bounds(fault, call, access)
+    return _out_of_bounds(fault, call, access, _neighbours(evidence, access, instruction))
 
 
 def _out_of_range(fault: Fault, call: str, name: str, used: int, field: str) -> str:
@@ -91,16 +112,21 @@ def _out_of_range(fault: Fault, call: str, name: str, used: int, field: str) -> 
     return f"{call}'s {name} is {fault.value:,}, but must be {allowed}.{effect}{advice}"
 
 
-def _out_of_bounds(fault: Fault, call: str, access: Access) -> str:
+def _out_of_bounds(fault: Fault, call: str, access: Access, victims: str) -> str:
     tensor, size = access.tensor, access.tensor.dtype.size
     what = (
         f"{call} {'writes' if access.writes else 'reads'} bytes {fault.low:,} to {fault.high:,} of {tensor.name}, "
         f"which has {tensor.size_bytes:,} ({tensor.dtype.name}{list(tensor.shape)} in {tensor.buffer.name})"
     )
     if fault.low < 0:
-        return f"{what}: it starts {counted(-(fault.low // size), 'element')} before the tensor. Check the index."
+        return (
+            f"{what}: it starts {counted(-(fault.low // size), 'element')} before the tensor.{victims} Check the index."
+        )
     excess = fault.high - tensor.size_bytes
     beyond = f"{counted(-(-excess // size), 'element')} ({byte_size(excess)}) past the end"
     if fault.problem == Problem.OVERSHOOT:
         return f"{what}: {beyond}, as it moves whole blocks. Pad the tensor, or step the last block back."
-    return f"{what}: {beyond}. Check the index, the count and the strides, or enlarge {tensor.name}."
+    if access.layout and access.layout.name != "NC1HWC0":
+        padded = " × ".join(map(str, access.layout.shape))
+        return f"{what}: {beyond}.{victims} The cube takes whole fractals, {padded} here: give {tensor.name} room for them."
+    return f"{what}: {beyond}.{victims} Check the index, the count and the strides, or enlarge {tensor.name}."

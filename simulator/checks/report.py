@@ -2,34 +2,65 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
 
 from simulator.checks.capacity import capacity_findings
+from simulator.checks.evidence import Evidence
+from simulator.checks.flags import flag_findings
+from simulator.checks.layout_mismatch import layout_findings
 from simulator.checks.mismatch import mismatch_findings
+from simulator.checks.non_finite import non_finite_findings
 from simulator.checks.operands import operand_findings, site_findings
+from simulator.checks.overlap import overlap_findings
+from simulator.checks.races import race_findings
+from simulator.checks.scalar_cache import scalar_cache_findings
+from simulator.checks.sweep.survey import Survey
+from simulator.checks.uninitialized import uninitialized_findings
+from simulator.checks.unwritten import unwritten_findings
 from simulator.findings import Finding
 from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
 
+NATIVE_MODULES = ("simulator.checks.sweep.loop", "simulator.checks.experiments.loop")
+
 _RANK = {"error": 0, "warning": 1, "advice": 2}
+_STOPS = ("crash", "limit", "deadlock")
 
 
 def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = ()) -> list[Finding]:
+    """`extra` holds what was learnt from outside the recording."""
+    found = [*recording.catalog.findings, *extra]
+    stopped = bool(recording.counts.halted) or any(finding.kind in _STOPS for finding in found)
+    evidence = Evidence(recording, decoder, Survey(recording, stopped))
+    found += capacity_findings(recording, decoder)
+    for check in (
+        operand_findings,
+        site_findings,
+        race_findings,
+        flag_findings,
+        overlap_findings,
+        scalar_cache_findings,
+    ):
+        found += check(evidence)
+    # Junk overflows all the time, and that is no fault of its own.
+    found += list(uninitialized_findings(evidence)) or non_finite_findings(evidence)
+    mismatches = list(mismatch_findings(recording))
+    wrong_outputs = {recording.tensors[run.tensor].name for finding in mismatches for run in finding.cells[:1]}
+    if not stopped:
+        found += unwritten_findings(evidence, wrong_outputs)
+    if not stopped and (mismatches or not recording.expected):
+        found += layout_findings(evidence, outputs_are_wrong=bool(mismatches))
+    return _merged(found + mismatches)
+
+
+def _merged(findings: Iterable[Finding]) -> list[Finding]:
     """One for each kind at each line: errors first, then in order of step, with a mismatch after its likely causes."""
-    merged: dict[tuple[object, ...], Finding] = {}
-    found = chain(
-        capacity_findings(recording, decoder),
-        operand_findings(recording, decoder),
-        site_findings(recording),
-        recording.catalog.findings,
-        extra,
-        mismatch_findings(recording),
-    )
-    for finding in sorted(found, key=_precedence):
-        key = (finding.kind, finding.file, finding.line, finding.message if finding.kind == "mismatch" else None)
-        first = merged.get(key)
-        merged[key] = replace(first, count=first.count + finding.count) if first else finding
-    return [replace(finding, count=max(finding.count, 1)) for finding in merged.values()]
+    firsts: dict[tuple[object, ...], Finding] = {}
+    for finding in sorted(findings, key=_precedence):
+        about_output = finding.kind in ("mismatch", "unwritten-output")
+        key = (finding.kind, finding.file, finding.line, finding.message if about_output else None)
+        first = firsts.get(key)
+        firsts[key] = replace(first, count=first.count + finding.count) if first else finding
+    return [replace(finding, count=max(finding.count, 1)) for finding in firsts.values()]
 
 
 def _precedence(finding: Finding) -> tuple[int, bool, float]:

@@ -17,7 +17,7 @@ def started(**options):
 
 
 def only(trace):
-    (finding,) = trace.findings
+    (finding,) = [finding for finding in trace.findings if finding.kind != "unwritten-output"]
     return finding
 
 

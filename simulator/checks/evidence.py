@@ -1,0 +1,97 @@
+"""What the checks are given, and how they point at steps and elements."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from simulator.checks.sweep.survey import Survey
+from simulator.chip import Buffer
+from simulator.findings import Cells, Finding, Severity
+from simulator.isa.wording import counted
+from simulator.recording.instruction import Decoder
+from simulator.recording.recording import Recording
+from simulator.recording.records import Frame, Tensor
+from simulator.replay.state import Replay
+
+MAX_CELL_RUNS = 256
+
+
+@dataclass(frozen=True)
+class Evidence:
+    recording: Recording
+    instruction: Decoder
+    survey: Survey
+
+    @cached_property
+    def replay(self) -> Replay:
+        return Replay(self.recording)
+
+    def core(self, step: int) -> int:
+        return int(self.recording.rows["core"][step])
+
+    def where(self, step: int) -> Frame:
+        return self.recording.catalog.sites[self.recording.rows["site"][step]].stack[0]
+
+    def line(self, step: int, seen_from: int) -> str:
+        """`line 12`, with its file if that is not the file of the step `seen_from`."""
+        where = self.where(step)
+        elsewhere = "" if where.file == self.where(seen_from).file else f" of {Path(where.file).name}"
+        return f"line {where.line}{elsewhere}"
+
+    def worker(self, step: int) -> str:
+        """`block 3 (vector3)`."""
+        catalog = self.recording.catalog
+        context = catalog.contexts[self.recording.rows["context"][step]]
+        return f"block {context.block} ({catalog.cores[context.core].name})"
+
+    def cells(self, tensor: Tensor, ranges: Iterable[tuple[int, int]], step: int | None = None) -> tuple[Cells, ...]:
+        """The elements that hold ranges of bytes of a buffer or allocation, on the core of a step."""
+        core = None if tensor.buffer is Buffer.GM or step is None else self.core(step)
+        size = tensor.dtype.size
+        runs = [((start - tensor.address) // size, -((tensor.address - end) // size)) for start, end in ranges]
+        return tuple(Cells(tensor.id, first, end, core) for first, end in runs)
+
+    def name(self, cells: Sequence[Cells]) -> str:
+        """`y[11:16]`, or `y[2, 0] to y[2, 7] and 24 more elements`."""
+        tensor, first, end = self.recording.tensors[cells[0].tensor], cells[0].first, cells[0].end
+        if end - first == 1:
+            text = element(tensor, first)
+        elif len(tensor.shape) == 1 or first < 0 or end * tensor.dtype.size > tensor.size_bytes:
+            text = f"{tensor.name}[{first}:{end}]"
+        else:
+            text = f"{element(tensor, first)} to {element(tensor, end - 1)}"
+        more = sum(run.end - run.first for run in cells[1:])
+        return f"{text} and {counted(more, 'more element')}" if more else text
+
+    def finding(
+        self,
+        kind: str,
+        severity: Severity,
+        message: str,
+        step: int,
+        count: int = 1,
+        related: Iterable[int] = (),
+        cells: Iterable[Cells] = (),
+    ) -> Finding:
+        where, others = self.where(step), tuple(dict.fromkeys(other for other in related if 0 <= other != step))
+        shown = self.inside(cells)
+        return Finding(kind, severity, message, where.file, where.line, self.core(step), step, count, others, shown)
+
+    def inside(self, cells: Iterable[Cells]) -> tuple[Cells, ...]:
+        """The first runs, without what lies outside their tensors."""
+        shown = []
+        for run in cells:
+            tensor = self.recording.tensors[run.tensor]
+            first, end = max(run.first, 0), min(run.end, tensor.size_bytes // tensor.dtype.size)
+            if first < end:
+                shown.append(Cells(run.tensor, first, end, run.core))
+        return tuple(shown[:MAX_CELL_RUNS])
+
+
+def element(tensor: Tensor, flat: int) -> str:
+    if not tensor.shape or not 0 <= flat < tensor.size_bytes // tensor.dtype.size:
+        return f"{tensor.name}[{flat}]"
+    return f"{tensor.name}[{', '.join(str(index) for index in np.unravel_index(flat, tensor.shape))}]"

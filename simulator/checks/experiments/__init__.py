@@ -1,0 +1,1 @@
+"""Runs the recorded rows again with some bytes changed, to learn whether those bytes matter."""

@@ -1,0 +1,109 @@
+"""The first overflow or NaN that matters.
+
+Many do not: a sigmoid is right even where its exponential overflows. The test is to run again with half the largest
+number in their place.
+"""
+
+from collections.abc import Iterator
+from math import isfinite, isnan
+
+import numpy as np
+
+from simulator.checks.evidence import Evidence, element
+from simulator.checks.experiments.laboratory import ORDINARY, Change, Laboratory, Patches, with_pattern
+from simulator.checks.sweep.model import Patch
+from simulator.dtypes import DType
+from simulator.engine.machine import Problem
+from simulator.findings import Finding
+from simulator.provenance.cells import Cell, Hop, Kind
+from simulator.provenance.tracer import Tracer
+from simulator.recording.recording import Recording
+
+_TOLERANCE = 1e-3
+_MAX_ATTEMPTS = 4
+_MAX_OPERANDS = 4
+
+
+def extreme_sites(recording: Recording) -> list[int]:
+    """The sites that have given an infinity, a NaN, or the value at which the chip saturates."""
+    faults = recording.tables["faults"]
+    steps = faults["step"][(faults["problem"] == 6) & (faults["step"] < recording.steps)]
+    return recording.rows["site"][steps].tolist()
+
+
+def non_finite_findings(evidence: Evidence) -> Iterator[Finding]:
+    probed = extreme_sites(evidence.recording)
+    if not probed:
+        return
+    laboratory = Laboratory(evidence.recording, evidence.survey)
+    laboratory.run(with_pattern(evidence.survey.junk_reads, ORDINARY), probed=probed)
+    extremes, sites = laboratory.extremes(), evidence.recording.rows["site"]
+    for _ in range(_MAX_ATTEMPTS):
+        if not extremes.size:
+            return
+        laboratory.run(extremes, after=True)
+        reached = next(filter(None, map(_spoiled, laboratory.changes())), None)
+        if reached is None:
+            return
+        patch, writer = _culprit(evidence, laboratory, extremes, reached)
+        at_site = sites[extremes["step"]] == sites[patch.step]
+        if finding := _finding(evidence, patch, np.unique(extremes["step"][at_site]).size, reached, writer):
+            yield finding
+            return
+        extremes = extremes[~at_site]  # it only passed on an infinity or a NaN that the kernel was given
+
+
+def _spoiled(change: Change) -> Change | None:
+    """The part of a change that is more than a rounding error."""
+    with np.errstate(all="ignore"):
+        recorded, found = change.recorded.astype(np.float64), change.found.astype(np.float64)
+        large = ~np.isclose(recorded, found, _TOLERANCE, _TOLERANCE, equal_nan=True)
+    return Change(change.tensor, change.flats[large], recorded[large], found[large]) if large.any() else None
+
+
+def _culprit(evidence: Evidence, laboratory: Laboratory, extremes: Patches, reached: Change) -> tuple[Patch, int]:
+    """The first extreme result on which the first spoiled element depends, and the step that writes the element."""
+    tensor, flat = reached.tensor, int(reached.flats[0])
+    writer = evidence.survey.last_writer(tensor.memory, tensor.address + flat * tensor.dtype.size)
+    # A small value shows even through later saturation, which would hide a large one.
+    patches = with_pattern(extremes, ORDINARY)
+    return laboratory.culprit(patches, writer, lambda: laboratory.has_changed(tensor, flat), after=True), writer
+
+
+def _finding(evidence: Evidence, patch: Patch, count: int, reached: Change, writer: int) -> Finding | None:
+    instruction, tensor = evidence.instruction(patch.step), evidence.recording.tensors[patch.tensor]
+    dtype, tracer = instruction.accesses[0].dtype, Tracer(evidence.replay)
+    result = tracer.hop(Cell(tensor, patch.start - tensor.address, dtype, evidence.core(patch.step)), patch.step + 1)
+    sources = tracer.sources(result)
+    values = [source.value for source in sources] + result.constants
+    if result.kind is not Kind.COMPUTED or not all(map(isfinite, values)):
+        return None
+    what, advice = _verdict(result, dtype, values)
+    made_up = [name for launch in evidence.recording.catalog.launches for name in launch.made_up]
+    message = (
+        f"{instruction.site.call} {what} in {element(tensor, result.cell.flat)}, from {_operands(sources, result)}. "
+        f"That reaches the output: {element(reached.tensor, int(reached.flats[0]))} is {reached.recorded[0]:.6g}. "
+        + advice
+        + (f" npuviz made up {', '.join(dict.fromkeys(made_up))}: real inputs may not do this." if made_up else "")
+    )
+    cells = evidence.cells(tensor, [(patch.start, patch.end)], patch.step)
+    first = reached.tensor.address + int(reached.flats[0]) * reached.tensor.dtype.size
+    cells += evidence.cells(reached.tensor, [(first, first + 1)])
+    return evidence.finding("non-finite", "warning", message, patch.step, count, [writer], cells)
+
+
+def _verdict(result: Hop, dtype: DType, operands: list[float]) -> tuple[str, str]:
+    if isnan(result.value):
+        return "makes a NaN", "Keep the operands in the range for which it is defined."
+    if 0 in operands and len(operands) <= 2:
+        return f"has no finite result, and gives {result.value:.6g}", "Add a small epsilon, or mask the zeros."
+    outcome = f"saturates at {result.value:.6g}" if isfinite(result.value) else f"gives {result.value}"
+    advice = "Compute in float32, or scale the values down." if dtype is DType.float16 else "Scale the values down."
+    return f"overflows {dtype.name} and {outcome}", advice
+
+
+def _operands(sources: list[Hop], result: Hop) -> str:
+    if len(sources) > _MAX_OPERANDS:
+        return f"{len(sources):,} finite values of up to {max(abs(source.value) for source in sources):.6g}"
+    named = [f"{element(source.cell.tensor, source.cell.flat)} = {source.value:.6g}" for source in sources]
+    return " and ".join(dict.fromkeys(named + [f"{constant:.6g}" for constant in result.constants]))

@@ -1,0 +1,29 @@
+"""Instructions whose source and destination overlap."""
+
+from collections.abc import Iterator
+
+from simulator.checks.evidence import Evidence, element
+from simulator.checks.ranges import common, touched
+from simulator.checks.sweep.model import Sign
+from simulator.findings import Finding, Severity
+from simulator.recording.instruction import Access
+
+
+def overlap_findings(evidence: Evidence) -> Iterator[Finding]:
+    for clue in evidence.survey.clues(Sign.FEEDS_ITSELF, Sign.OVERLAPS_AHEAD):
+        instruction = evidence.instruction(clue.step)
+        target, source = (instruction.operands[instruction.definition.operands[index]] for index in (0, clue.operand))
+        cells = evidence.cells(source.tensor, common(touched([source]), touched([target])), clue.step)
+        feeds = clue.sign == Sign.FEEDS_ITSELF
+        message = (
+            f"{instruction.site.call} both reads and writes {evidence.name(cells)}, but not lane for lane: it reads "
+            f"{source.dtype.name} from {_start(source)} on, and writes {target.dtype.name} from {_start(target)} on. "
+            + ("It may read results in place of the old values. " if feeds else "The chip does not support that. ")
+            + "Write to another tensor, or give both the same address, type and strides."
+        )
+        severity: Severity = "error" if feeds else "warning"
+        yield evidence.finding("overlap", severity, message, clue.step, clue.count, cells=cells)
+
+
+def _start(access: Access) -> str:
+    return element(access.tensor, access.offset_bytes // access.tensor.dtype.size)

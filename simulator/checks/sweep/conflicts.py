@@ -1,0 +1,93 @@
+"""What it means that the current row meets bytes which an earlier one, perhaps not yet complete, has touched."""
+
+from simulator.checks.sweep.clocks import is_complete, order_after, row_of
+from simulator.checks.sweep.model import FIRST_STAMP, Plane, Sign, Space, Sweep, add_clue
+from simulator.checks.sweep.shadow import mark, piece
+from simulator.chip import Buffer, Pipe
+from simulator.engine.decoding import buffer_of
+from simulator.engine.machine import Ordering, Row
+from simulator.isa.definition import WRITE, Region
+from simulator.native.marks import native
+
+_LARGE_PRODUCT = 10 * 1024  # bytes of L0C, from which the cube itself keeps products in order
+_ORDERED = -1
+
+
+@native
+def _changes_nothing(sweep: Sweep, start: int, end: int) -> bool:
+    """Whether the current row's write leaves these bytes of global memory as they were."""
+    machine = sweep.machine
+    for index in range(sweep.next_write, machine.counts.writes):
+        write = machine.writes[index]
+        if write.order > 2 * (sweep.stamp - FIRST_STAMP) + 1:
+            break
+        first_run = max((start - write.start - write.length) // write.stride, 0) if write.stride > 0 else 0
+        for run in range(first_run, write.count):
+            base = write.start + run * write.stride
+            if base >= end and write.stride > 0:
+                break
+            for byte in range(max(start - base, 0), min(end - base, write.length)):
+                if machine.deltas[write.deltas + run * write.length + byte]:
+                    return False
+    return True
+
+
+@native
+def _within_core(sweep: Sweep, earlier: Row, stamp: int, plane: int, region: Region) -> int:
+    """The sign for two rows of one core that no sync in the source orders, or _ORDERED if something else does."""
+    machine, row = sweep.machine, row_of(sweep, sweep.stamp)
+    mine, theirs = machine.sites[row.site].ordering, machine.sites[earlier.site].ordering
+    if mine == Ordering.ALL or (sweep.core.group and stamp < sweep.core.group_began):
+        return _ORDERED
+    if row.pipe == earlier.pipe == Pipe.M:
+        return _ORDERED if region.length * region.count >= _LARGE_PRODUCT else Sign.SHORT_PRODUCT
+    if mine == theirs == 3 and buffer_of(machine, region.operand) == Buffer.L0C:
+        return _ORDERED
+    if (row.pipe == earlier.pipe == Pipe.V or Pipe.S in (row.pipe, earlier.pipe)) and Ordering.VECTOR_AUTO in (
+        mine,
+        theirs,
+    ):
+        return Sign.RAW_POINTER if Ordering.NONE in (mine, theirs) else _ORDERED
+    return Sign.SCALAR_LOAD_FIRST if earlier.pipe == Pipe.S and plane != Plane.WRITE else Sign.PIPE_RACE
+
+
+@native
+def meet(sweep: Sweep, space: Space, plane: int, region: Region, stamp: int, start: int, end: int) -> None:
+    """The bytes from `start` to `end` bear `stamp` in a plane that conflicts with the region's access."""
+    if stamp == sweep.stamp or (stamp <= sweep.core.began and not space.is_global) or is_complete(sweep, stamp):
+        return
+    earlier = row_of(sweep, stamp)
+    rewrites = space.is_global and plane == Plane.WRITE and region.access == WRITE
+    if earlier.context != sweep.core.context:
+        sign = Sign.CORES_AGREE if rewrites and _changes_nothing(sweep, start, end) else Sign.CORE_RACE
+    else:
+        sign = _within_core(sweep, earlier, stamp, plane, region)
+        if sign == Sign.PIPE_RACE and rewrites and _changes_nothing(sweep, start, end):
+            add_clue(sweep, Sign.SAME_VALUES, sweep.stamp, stamp, region.operand, start, end)
+            return
+        # Going on as if the race were fixed keeps one missing flag to one finding.
+        order_after(sweep, earlier.pipe)
+    if sign != _ORDERED:
+        add_clue(sweep, sign, sweep.stamp, stamp, region.operand, start, end)
+
+
+@native
+def meet_plane(sweep: Sweep, space: Space, plane: int, region: Region, start: int, end: int) -> None:
+    while start < end:
+        stamp, stop = piece(sweep, space, plane, start, end)
+        meet(sweep, space, plane, region, stamp, start, stop)
+        start = stop
+
+
+@native
+def mark_shared(sweep: Sweep, space: Space, plane: int, start: int, end: int) -> None:
+    """Marks an access that many cores may make at once. The latest that is not ordered before it stays as well."""
+    row, position = row_of(sweep, sweep.stamp), start
+    while position < end:
+        stamp, stop = piece(sweep, space, plane, position, end)
+        if not is_complete(sweep, stamp):
+            earlier = row_of(sweep, stamp)
+            if earlier.context != row.context or earlier.pipe != row.pipe:
+                mark(sweep, space, plane + 1, position, stop, stamp)
+        position = stop
+    mark(sweep, space, plane, start, end, sweep.stamp)

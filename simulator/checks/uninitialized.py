@@ -1,0 +1,103 @@
+"""Memory that nothing wrote, where an output or the scalar unit depends on it.
+
+Kernels compute on padding all the time, so a read of such memory proves nothing. The test is to run again with other
+junk in its place.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simulator.checks.evidence import Evidence, element
+from simulator.checks.experiments.laboratory import ORDINARY, Change, Laboratory, Patches, with_pattern
+from simulator.checks.non_finite import extreme_sites
+from simulator.checks.ranges import merged
+from simulator.checks.sweep.model import Patch
+from simulator.chip import Buffer
+from simulator.findings import Cells, Finding, Severity
+from simulator.isa.definition import BLOCK
+from simulator.isa.wording import counted
+
+# All ones is a NaN, which spreads through any arithmetic. The other shows what was NaN in the recording too.
+_PATTERNS = (0xFFFF, ORDINARY)
+_MAX_FINDINGS = 3
+
+
+def uninitialized_findings(evidence: Evidence) -> Iterator[Finding]:
+    suspects, sites = evidence.survey.junk_reads, evidence.recording.rows["site"]
+    laboratory = Laboratory(evidence.recording, evidence.survey) if suspects.size else None
+    for _ in range(_MAX_FINDINGS):
+        finding = _first_finding(evidence, laboratory, suspects) if laboratory and suspects.size else None
+        if finding is None:
+            return
+        yield finding
+        suspects = suspects[sites[suspects["step"]] != sites[finding.step]]
+
+
+def _first_finding(evidence: Evidence, laboratory: Laboratory, suspects: Patches) -> Finding | None:
+    for pattern in _PATTERNS:
+        patches = with_pattern(suspects, pattern)
+        laboratory.run(patches)
+        for change in laboratory.changes():
+            if finding := _reaches_output(evidence, laboratory, patches, change):
+                return finding
+        if (loads := laboratory.changed_loads()).size:
+            return _reaches_scalar(evidence, laboratory, patches, int(loads[0]))
+        if not extreme_sites(evidence.recording):  # nothing made a NaN, so none can hide the junk
+            break
+    return None
+
+
+def _reaches_output(evidence: Evidence, laboratory: Laboratory, patches: Patches, change: Change) -> Finding | None:
+    tensor, size = change.tensor, change.tensor.dtype.size
+    runs = merged(tensor.address + change.flats * size, tensor.address + (change.flats + 1) * size)
+    # An element that nothing writes changes too if the kernel reads it, but that is another finding.
+    writers = ((start, evidence.survey.last_writer(tensor.memory, start)) for start, _ in runs)
+    address, writer = next(((start, step) for start, step in writers if step >= 0), (0, -1))
+    if writer < 0:
+        return None
+    flat = (address - tensor.address) // size
+    patch = laboratory.culprit(patches, writer, lambda: laboratory.has_changed(tensor, flat))
+    others = f" and {counted(change.flats.size - 1, 'more element')}" if change.flats.size > 1 else ""
+    effect = f"the output {element(tensor, flat)}{others} depend{'' if others else 's'} on that junk"
+    only_tails = all(start % BLOCK and end - start < BLOCK and end % BLOCK == 0 for start, end in runs)
+    is_padding = (
+        only_tails and patch.end - patch.start < BLOCK and evidence.instruction(patch.step).definition.pipe is None
+    )
+    if is_padding:
+        effect += ", as a move takes whole 32 B blocks"
+    reached = evidence.cells(tensor, runs[:64])
+    return _finding(evidence, patches, patch, "warning" if is_padding else "error", effect, writer, reached)
+
+
+def _reaches_scalar(evidence: Evidence, laboratory: Laboratory, patches: Patches, load: int) -> Finding:
+    patch = laboratory.culprit(patches, load, lambda: load in laboratory.changed_loads())
+    through = "" if patch.step == load else f"the scalar unit gets that junk at {evidence.line(load, patch.step)}, so "
+    effect = f"{through}any branch, address or value made from it is arbitrary"
+    return _finding(evidence, patches, patch, "warning", effect, load, ())
+
+
+def _finding(
+    evidence: Evidence,
+    patches: Patches,
+    patch: Patch,
+    severity: Severity,
+    effect: str,
+    end_step: int,
+    reached: tuple[Cells, ...],
+) -> Finding:
+    tensor, instruction = evidence.recording.tensors[patch.tensor], evidence.instruction(patch.step)
+    together = patches[(patches["step"] == patch.step) & (patches["operand"] == patch.operand)]
+    cells = evidence.cells(tensor, merged(together["start"], together["end"]), patch.step)
+    updates = instruction.operands[instruction.definition.operands[patch.operand]].writes
+    if updates:
+        advice = f"Zero {tensor.name} first{', on the host or in the kernel' if tensor.buffer is Buffer.GM else ''}."
+    else:
+        advice = "Write those elements first, or leave them out by the count or mask."
+    message = (
+        f"{instruction.site.call} {'accumulates into' if updates else 'reads'} {evidence.name(cells)}, which nothing "
+        f"has written, and {effect}. {advice}"
+    )
+    sites = evidence.recording.rows["site"]
+    repeats = np.unique(patches["step"][sites[patches["step"]] == sites[patch.step]]).size
+    return evidence.finding("uninitialized", severity, message, patch.step, repeats, [end_step], cells[:128] + reached)

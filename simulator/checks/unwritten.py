@@ -1,0 +1,44 @@
+"""Outputs that the kernel leaves unwritten, wholly or in part."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from simulator.checks.evidence import Evidence
+from simulator.findings import Finding, Severity
+from simulator.recording.records import Tensor
+
+
+def unwritten_findings(evidence: Evidence, wrong_outputs: set[str]) -> Iterator[Finding]:
+    for tensor in evidence.recording.arguments("outputs").values():
+        missing_bytes, gaps = evidence.survey.unwritten(tensor)
+        if missing_bytes == 0:
+            continue
+        cells = evidence.cells(tensor, gaps)
+        if missing_bytes == tensor.size_bytes:
+            file, line = (tensor.where.file, tensor.where.line) if tensor.where else (None, None)
+            message = f"The output {tensor.name} is never written. {_advice(evidence, tensor)}"
+            yield Finding("unwritten-output", "error", message, file, line, cells=cells)
+            continue
+        step = _neighbour(evidence, tensor, *gaps[0])
+        message = (
+            f"{-(-missing_bytes // tensor.dtype.size):,} of the {tensor.size_bytes // tensor.dtype.size:,} elements of "
+            f"the output {tensor.name} are never written, starting with {evidence.name(cells[:1])}. This line writes "
+            "the elements next to those: check its count and offset, the loop around it, and the tail."
+        )
+        # In-place operators write only what changes, so this is an error only beside expected values.
+        severity: Severity = "error" if tensor.name in wrong_outputs else "warning"
+        yield evidence.finding("unwritten-output", severity, message, step, cells=cells)
+
+
+def _advice(evidence: Evidence, tensor: Tensor) -> str:
+    if evidence.recording.language == "PyPTO":
+        return f"`{tensor.name} = …` only rebinds the name: use `{tensor.name}[:] = …`."
+    return "Copy the result to it, and check the conditions and counts on the way there."
+
+
+def _neighbour(evidence: Evidence, tensor: Tensor, start: int, end: int) -> int:
+    """The step that wrote just before a gap, or else just after; if the host did, the launch's last."""
+    beside = [address for address in (start - 1, end) if 0 <= address - tensor.address < tensor.size_bytes]
+    writers = np.array([evidence.survey.last_writer(tensor.memory, address) for address in beside])
+    return int(writers[writers >= 0][0]) if (writers >= 0).any() else evidence.recording.steps - 1

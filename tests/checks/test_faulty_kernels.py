@@ -1,0 +1,44 @@
+import shutil
+import tomllib
+
+import pytest
+
+import npuviz
+from simulator.paths import data_folder
+from tests.checks.faults import fixed, line_of, problems
+
+KERNELS = data_folder("kernels")
+# For each kind of finding: how the line at which its example gets it begins.
+GUILTY = {
+    "out-of-bounds": "t.vec_muls(",
+    "misaligned": "t.data_move(next_ub",
+    "illegal-operand": "t.vec_relu(",
+    "buffer-overflow": "z_ub = ",
+    "overlap": "t.vec_conv(",
+    "uninitialized": "t.vec_add(",
+    "unwritten-output": "t.data_move(y_gm",
+    "core-race": "t.data_move(y_gm",
+    "layout-mismatch": "t.mmad(",
+    "mismatch": "t.data_move(z_gm",
+}
+
+
+def example(kind):
+    return f"faulty_{kind.replace('-', '_')}"
+
+
+@pytest.mark.parametrize("kind", GUILTY)
+def test_an_example_gets_its_kind_at_its_line(kind):
+    found = [finding for finding in problems(npuviz.run(example(kind))) if finding.kind == kind]
+    assert [line_of(finding)[: len(GUILTY[kind])] for finding in found] == [GUILTY[kind]]
+
+
+@pytest.mark.parametrize("kind", GUILTY)
+def test_with_its_fix_an_example_is_clean_and_right(kind, tmp_path):
+    folder = shutil.copytree(KERNELS / example(kind), tmp_path / "mended")
+    launch = tomllib.loads((folder / "launch.toml").read_text(encoding="utf-8"))
+    source = folder / launch["source"]
+    source.write_text(fixed(source.read_text(encoding="utf-8")), encoding="utf-8")
+    assert "reference" in launch
+    assert " Fix: " in launch["description"]
+    assert problems(npuviz.run(folder)) == []
