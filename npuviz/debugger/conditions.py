@@ -92,7 +92,8 @@ class Condition:
 
         trace, declared = self._trace, self._trace.recording.catalog.variables
         if variables := [index for index, variable in enumerate(declared) if variable.name == name]:
-            return VariableHistory(trace.recording, variables)
+            history, in_scope = VariableHistory(trace.recording, variables), _sites_seeing(trace, set(variables))
+            return lambda steps: np.where(in_scope[trace.site_of[steps]], history(steps), np.nan)
         columns: dict[str, Column] = {
             "core": lambda steps: trace.core_of[steps],
             "block": lambda steps: trace.block_of[steps],
@@ -105,6 +106,13 @@ class Condition:
         known = list(dict.fromkeys([*columns, *(variable.name for variable in declared)]))
         near = get_close_matches(name, known, 4, 0.5) or known[:12]
         raise ValueError(f"There is no variable {name}. Try {', '.join(near)}.")
+
+
+def _sites_seeing(trace: Trace, variables: set[int]) -> NDArray[np.bool_]:
+    def sees(step: int) -> bool:
+        return any(link.variable in variables for link in trace.recording.catalog.chain(trace.instruction(step).scope))
+
+    return np.array([step >= 0 and sees(step) for step in trace.recording.first_steps.tolist()], np.bool_)
 
 
 def _applying(op: ast.AST, *operands: Column) -> Column:

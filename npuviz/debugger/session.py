@@ -159,6 +159,8 @@ class Session:
             self.select_tensor(cells[0].tensor)
         if finding.file and finding.line:
             self.show_line(finding.file, finding.line)
+        if finding.kind == "mismatch":
+            self.show_panel("Mismatch")
 
     def go_to_bookmark(self, bookmark: Bookmark) -> None:
         self.go_to(bookmark.step)

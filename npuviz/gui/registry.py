@@ -58,7 +58,6 @@ PANELS = (
     PanelEntry("Program", "Instructions", "lists.instructions:InstructionsPanel"),
     PanelEntry("Program", "Variables", "lists.variables:VariablesPanel"),
     PanelEntry("Program", "Breakpoints", "lists.breakpoints:BreakpointsPanel"),
-    PanelEntry("Program", "Bookmarks", "lists.bookmarks:BookmarksPanel"),
     # Chip
     PanelEntry("Chip", "Core", "core.panel:CorePanel", label=_core_label),
     PanelEntry("Chip", "All cores", "core.panel:AllCoresPanel", of_run(lambda trace: len(trace.cores) > 1)),
@@ -76,6 +75,7 @@ PANELS = (
     PanelEntry("Reports", "Output", "lists.output:OutputPanel", label=_output_label),
     # Time
     PanelEntry("Time", "Timeline", "timeline.panel:TimelinePanel"),
+    PanelEntry("Time", "Bookmarks", "lists.bookmarks:BookmarksPanel"),
     PanelEntry("Time", "Console", "lists.console:ConsolePanel"),
 )
 

@@ -5,6 +5,7 @@ from PySide6.QtGui import QHelpEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from npuviz.debugger.settings import Settings
+from npuviz.gui.widgets.tabs import MORE
 from npuviz.gui.window import MainWindow
 
 PATIENCE_MS = 300_000  # the first run on a machine compiles the engine
@@ -68,12 +69,22 @@ class Driver:
 
     def click_tab(self, tabs, name):
         index = next(index for index, label in enumerate(tabs.labels) if label.startswith(name))
-        self.click(tabs, tabs.tab_rect(index).center())
+        if tabs.tab_rect(index).isEmpty():
+            self.click(tabs, tabs.tab_rect(MORE).center())
+            menu = QApplication.activePopupWidget()
+            self.click(
+                menu,
+                menu.actionGeometry(next(each for each in menu.actions() if each.text().startswith(name))).center(),
+            )
+            self.window.activateWindow()
+            self.settle()
+        else:
+            self.click(tabs, tabs.tab_rect(index).center())
 
     def show(self, name):
         """Click the panel's tab, and return the panel."""
         card = next(card for card in self.workspace.cards.values() if name in card.offered)
-        self.click(card.tabs, card.tabs.tab_rect(card.offered.index(name)).center())
+        self.click_tab(card.tabs, card.tabs.labels[card.offered.index(name)])
         return self.workspace.panel(name)
 
     def point(self, widget, point):

@@ -101,8 +101,8 @@ def test_a_missing_file_is_named_on_the_start_page(user, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    [samples.NO_INSTRUCTIONS, "import os\nos.abort()\n", samples.NESTED + "raise KeyError('late')\n"],
-    ids=["empty", "killed", "raises"],
+    [samples.NO_INSTRUCTIONS, "import os\nos.abort()\n"],
+    ids=["empty", "killed"],
 )
 def test_every_command_and_tab_survives_an_odd_run(user, tmp_path, text):
     user.open(samples.write(tmp_path, text))

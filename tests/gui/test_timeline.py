@@ -49,7 +49,7 @@ def test_the_wheel_zooms_about_the_pointer_and_the_keys_move(debugging, lanes):
 
 
 def test_a_dragged_range_is_measured(debugging, lanes):
-    left, right = lanes.bar(0).left(), lanes.bar(3).right() + 2
+    left, right = lanes.bar(0).left() - 3, lanes.bar(3).right() + 2
     debugging.drag(lanes.viewport(), QPointF(left, 50), QPointF(right, 50), Qt.MouseButton.RightButton)
     assert debugging.session.time_range == (0, round(lanes.axis.cycle(right)))
     assert "Selected: " in debugging.panels.timeline.summary.text()

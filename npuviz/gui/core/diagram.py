@@ -10,7 +10,7 @@ from npuviz.debugger.session import Session
 from npuviz.gui.core.activity import buffers_of, links_of
 from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.core.floorplan import UNIT_PIPES, Floorplan, Link, Unit
-from npuviz.gui.core.occupancy import describe_tensor, live_tensors, usage_texts
+from npuviz.gui.core.occupancy import Leftovers, describe_tensor, live_tensors, usage_texts
 from npuviz.gui.core.shelf import Shelf
 from npuviz.gui.heatmap.drawing import (
     CENTRE,
@@ -31,6 +31,7 @@ from simulator.recording.records import Tensor
 TITLES = {Buffer.GM: "Global memory", Buffer.UB: "Unified buffer", Buffer.BT: "Bias table", Buffer.FB: "Fixpipe buffer"}
 PADDING_PX = 8
 TITLE_PX = 24
+OUT_OF_SCOPE_OPACITY = 0.45
 SETTLE_MS = 250
 
 
@@ -53,6 +54,7 @@ class Diagram(Canvas):
         super().reset()
         self.shelves = {buffer: Shelf(self.session) for buffer in Buffer}
         self._live: dict[Buffer, list[Tensor]] = {}
+        self._leftovers = Leftovers(self.session.trace) if self.session.trace else None
         self._unit_shares: dict[Unit, float] = {}
         self._planned_for: object = None
         self._thorough = False
@@ -92,6 +94,8 @@ class Diagram(Canvas):
 
     def usage(self, buffer: Buffer) -> list[str]:
         assert self.session.trace is not None
+        if self.shelves[buffer].tiles and not self._live[buffer]:
+            return ["out of scope"]
         return usage_texts(self._live[buffer], self.session.trace.chip.capacity.get(buffer))
 
     def _look_thoroughly(self) -> None:
@@ -104,7 +108,9 @@ class Diagram(Canvas):
         inside = area.adjusted(PADDING_PX, TITLE_PX, -PADDING_PX, -4 if buffer is Buffer.GM else -12)
         if inside.height() < 8:
             inside = QRectF(area.center().x(), area.top() + 6, area.width() / 2 - PADDING_PX, area.height() - 18)
-        shelf.fill(self._live[buffer], session.core, inside, session.instruction, thorough=self._thorough)
+        assert self._leftovers is not None
+        tensors = self._live[buffer] or self._leftovers(buffer, session.cursor)
+        shelf.fill(tensors, session.core, inside, session.instruction, thorough=self._thorough)
         self.spots.append(
             Spot(buffer.name, area, lambda: f"{TITLES.get(buffer, buffer.name)}: {self.usage(buffer)[0]}")
         )
@@ -131,7 +137,9 @@ class Diagram(Canvas):
         draw_text(painter, heading, title, theme.text if self._live[buffer] else theme.muted, title_face)
         room = heading.width() - text_width(title, title_face) - 6
         draw_text(painter, heading, first_that_fits(self.usage(buffer), room, font(11)), theme.muted, font(11), RIGHT)
+        painter.setOpacity(1 if self._live[buffer] else OUT_OF_SCOPE_OPACITY)
         self.shelves[buffer].draw(painter)
+        painter.setOpacity(1)
         if buffer is not Buffer.GM:
             self._draw_capacity(painter, buffer, QRectF(heading.left(), area.bottom() - 10, heading.width(), 4))
 

@@ -1,5 +1,12 @@
 """What the buffers hold, and how much."""
 
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from npuviz.debugger.session import Cursor
+from npuviz.debugger.walk import Walk
 from npuviz.gui.heatmap.subject import Subject
 from simulator.chip import Buffer
 from simulator.isa.wording import byte_size
@@ -16,6 +23,29 @@ def live_tensors(trace: Trace, core: int, step: int | None) -> dict[Buffer, list
     for buffer, tensors in found.items():
         tensors.sort(key=lambda tensor: (0 if buffer is Buffer.GM else tensor.address, tensor.id))
     return found
+
+
+class Leftovers:
+    """What a buffer held when a core last used it, for when nothing in it is in scope."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._trace = trace
+        self._used = {tensor.buffer for tensor in trace.tensors}
+
+    def __call__(self, buffer: Buffer, cursor: Cursor) -> list[Tensor]:
+        if buffer not in self._used or cursor.step is None:
+            return []
+        walk = Walk(self._trace, cursor.core)
+        position = walk.find(self._sites_using[buffer], walk.position(cursor) - 1, -1)
+        return live_tensors(self._trace, cursor.core, int(walk.steps[position]))[buffer] if position >= 0 else []
+
+    @cached_property
+    def _sites_using(self) -> NDArray[np.bool_]:
+        using = np.zeros((len(Buffer), len(self._trace.sites)), np.bool_)
+        for site, step in enumerate(self._trace.recording.first_steps.tolist()):
+            for access in self._trace.instruction(step).operands.values() if step >= 0 else ():
+                using[access.tensor.buffer, site] = True
+        return using
 
 
 def usage_texts(tensors: list[Tensor], capacity: int | None) -> list[str]:

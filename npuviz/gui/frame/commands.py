@@ -155,6 +155,7 @@ class Commands(QObject):
                 menu, f"{word} core", f"Ctrl+{arrow}", partial(self._next_core, direction), lambda: window.debugging
             )
         menu.addSeparator()
+        add("Go to the first NaN or overflow", "", self._go_to_extreme)
         add("Toggle bookmark", "Ctrl+B", self._bookmark)
 
     def _view(self, menu: QMenu) -> None:
@@ -186,6 +187,12 @@ class Commands(QObject):
         marks = list(session.bookmarks)[::direction]
         if marks:
             session.go_to_bookmark(next((m for m in marks if (m.step - (session.step or 0)) * direction > 0), marks[0]))
+
+    def _go_to_extreme(self) -> None:
+        from npuviz.debugger.origin import go_to_first_extreme
+
+        if not go_to_first_extreme(self._window.session):
+            self._window.toast.remark("No NaN, infinity or saturated value reaches an output.")
 
     def _bookmark(self) -> None:
         self._window.session.toggle_bookmark()

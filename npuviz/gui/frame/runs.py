@@ -48,7 +48,7 @@ class Runs(QObject):
 
     @property
     def in_hardware_order(self) -> bool:
-        return self.run is not None and self.run._job.order == "hardware"
+        return self.run is not None and self.run._trace.order == "hardware"
 
     def open(self, target: str, keywords: dict[str, object] | None = None) -> None:
         if target not in bundled_folders():

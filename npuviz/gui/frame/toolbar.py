@@ -114,7 +114,7 @@ class Toolbar(Panel):
         self.verdict.setVisible(trace is not None)
         self.export.setEnabled(trace is not None)
         self.subtitle.setText(wording.platform(trace) if trace else "")
-        self.order.setVisible(self.session.run is not None and self.session.run._job.order == "hardware")
+        self.order.setVisible(trace is not None and trace.order == "hardware")
         if trace:
             text, tone = wording.verdict(trace)
             self.verdict.setText(f"{'✕' if tone == 'error' else '✓'} {text}")

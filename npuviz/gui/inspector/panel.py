@@ -43,7 +43,7 @@ from simulator.layouts import Layout
 MODES = ("Side by side", "Memory", "Logical", "Table")
 BOTH, MEMORY, LOGICAL, TABLE = range(4)
 _SHOWN_CHANGES = Change.RUN | Change.CURSOR | Change.SELECTION | Change.LIT
-HINT = "Point at an element to read it, click for its origin, scroll to zoom."
+HINT = "Point to read, click for the origin, scroll to zoom."
 
 
 class InspectorPanel(Panel):
@@ -65,6 +65,7 @@ class InspectorPanel(Panel):
         self.pair, self.product, self.table, self.colour_bar = SideBySide(), Product(), SheetTable(), Legend()
         self.empty = EmptyState()
         self._lay_out()
+        self.setMinimumSize(200, 150)  # the layout's own minimum would change from step to step
         self._fill_menus()
         self._connect()
 

@@ -43,7 +43,7 @@ class TabbedPanel(Panel):
             page = self._pages[name] = self.entries[name].make(self.session)
             self._stack.addWidget(page)
             if page.corner:
-                self._header.addWidget(page.corner)
+                self._header.addWidget(page.corner, page.corner.sizePolicy().horizontalStretch())
                 page.corner.hide()
         return self._pages[name]
 

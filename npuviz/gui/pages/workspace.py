@@ -142,9 +142,9 @@ class Workspace(QMainWindow):
 
     def _share_room(self) -> None:
         height = self.height() - 8
-        timeline = round(height * (0.265 if height > 800 else 0.24))
+        timeline = round(height * 0.26)
         upper = height - timeline - 6
-        widths = {"Source": 0.3, "Chip": 0.37, "Inspector": 0.33}
+        widths = {"Source": 0.31, "Chip": 0.37, "Inspector": 0.32}
         heights = {"Source": 0.57, "Program": 0.43, "Inspector": 0.68, "Reports": 0.32, "Chip": 1}
         for way, sizes in (
             (_ACROSS, {name: round(share * self.width()) for name, share in widths.items()}),

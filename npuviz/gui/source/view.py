@@ -26,9 +26,10 @@ from npuviz.gui.theme import blend, current_theme, mono_font, ui_font
 from npuviz.gui.widgets import plain_tooltip
 from npuviz.gui.widgets.rows import fill_rounded
 
-DOT_X_PX = 13
-COST_PX = 26
+DOT_X_PX = 11
+COST_PX = 22
 NOTE_PADDING_PX = 8
+NEARBY_LINES = 4
 SLIDE_MS = 260
 _WRAPPED = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
 
@@ -93,12 +94,19 @@ class CodeView(QTextEdit):
         if area.top() < margin or area.bottom() > room.height() - margin:
             self.document().size()  # lays out the rest, which gives the scroll bar its full range
             down.setValue((top + area.top() - max((room.height() - area.height()) // 2, 0)) // LINE_PX * LINE_PX)
-        indent = self._code_span(line)[0] + across.value()
-        if indent < room.width() // 3:
-            left = 0
-        elif not 0 <= indent - left < room.width() // 3:
-            left = indent - 40
-        across.setValue(left)
+        across.setValue(self._left_edge(line, left))
+
+    def _left_edge(self, line: int, before: int) -> int:
+        """Scrolled past the indentation that the lines nearby share, if the line is long and lacks the room."""
+        scrolled, room = self.horizontalScrollBar().value(), self.viewport().width()
+        start, end = (x + scrolled for x in self._code_span(line))
+        near = (
+            each for each in range(line - NEARBY_LINES, line + NEARBY_LINES + 1) if self._block(each).text().strip()
+        )
+        shared = min((self._code_span(each)[0] + scrolled for each in near), default=0) - 4
+        if before <= max(shared, 0) and (end <= before + room or shared - before < 24):
+            return before
+        return max(shared, start - room // 4, 0) if end > room else 0
 
     def line_rect(self, line: int) -> QRect:
         top = self.document().documentLayout().blockBoundingRect(self._block(line)).top()

@@ -77,9 +77,8 @@ class Axis:
 def draw_ruler(painter: QPainter, axis: Axis, labels: QRectF, bottom: float) -> None:
     """Numbers in the row `labels`, with a faint line from each down to `bottom`."""
     theme, face = current_theme(), font(10)
-    draw_text(
-        painter, QRectF(14, labels.top(), axis.left_px - 14, labels.height()), "Cycle (estimated)", theme.faint, face
-    )
+    name = QRectF(14, labels.top(), axis.left_px - 14, labels.height())
+    draw_text(painter, name, first_that_fits(["Cycle (estimated)", "Cycle"], name.width(), face), theme.faint, face)
     for cycle in axis.ticks():
         x, text = round(axis.x(cycle)), f"{cycle:,}"
         painter.fillRect(QRectF(x, labels.top() + 3, 1, bottom - labels.top() - 3), theme.card)

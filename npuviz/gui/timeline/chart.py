@@ -1,7 +1,7 @@
 """Painting the lanes, for the panel and for exports."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from npuviz.debugger.lanes import Lane
 from npuviz.gui.heatmap.drawing import RIGHT, draw_arrow, draw_text, faded, font, hatch, is_vector, text_width
 from npuviz.gui.heatmap.heat import to_image
-from npuviz.gui.theme import blend, current_theme
+from npuviz.gui.theme import Theme, blend, current_theme
 from npuviz.gui.timeline.axis import Axis
 from npuviz.gui.timeline.rows import Row, Rows
 from simulator.chip import Pipe
@@ -19,8 +19,10 @@ from simulator.trace import Trace
 
 NAMES_PX = 112
 PX_A_BAR = 4  # with less room than this, on average, bars turn into shading
-ROUNDED_FROM_PX, LABELLED_FROM_PX, NAMED_FROM_PX = 12, 30, 76
+ROUNDED_FROM_PX, LABELLED_FROM_PX, NAMED_FROM_PX = 12, 30, 56
 MOST_ARROWS_A_LANE = 40
+LONGEST_IMPLIED_ARROW_PX = 48
+SHADES = 12
 BAR_INK = "#0b0e12"
 _JOBS = {
     Pipe.MTE2: "loads",
@@ -60,7 +62,7 @@ class Chart:
                 )
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for step in waits:
-            self._paint_arrow(painter, axis, rows, step)
+            self.paint_arrow(painter, axis, rows, step)
         painter.restore()
 
     def bar(self, axis: Axis, rows: Rows, step: int) -> QRectF:
@@ -129,7 +131,7 @@ class Chart:
             if text := next((text for text in texts if text_width(text, face) <= room.width()), ""):
                 painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
 
-    def _paint_arrow(self, painter: QPainter, axis: Axis, rows: Rows, step: int) -> None:
+    def paint_arrow(self, painter: QPainter, axis: Axis, rows: Rows, step: int, *, stressed: bool = False) -> None:
         """From what the step waited for. One that the source asked for, by a flag, stands out."""
         trace = self.trace
         source, target = self.bar(axis, rows, int(trace.schedule.waited_for[step])), self.bar(axis, rows, step)
@@ -138,33 +140,39 @@ class Chart:
         down = source.top() < target.top()
         start = QPointF(source.right(), source.bottom() if down else source.top())
         end = QPointF(target.left(), target.center().y())
-        if trace.sites[trace.site_of[step]].op in _EXPLICIT_WAITS:
+        if stressed or trace.sites[trace.site_of[step]].op in _EXPLICIT_WAITS:
             draw_arrow(painter, [start, end], faded(current_theme().text, 0.8), 0, 5)
-        else:
+        elif end.x() - start.x() < LONGEST_IMPLIED_ARROW_PX:
             painter.setPen(QPen(faded(current_theme().text, 0.45), 0))
             painter.drawLine(QLineF(start, end))
 
 
 def shade(painter: QPainter, area: QRectF, axis: Axis, lanes: Sequence[Lane]) -> None:
-    """Each stretch gets the colour of its busiest lane, as strongly as that is busy. Any work at all shows."""
+    """A band for each lane, as strong as that is busy. Any work at all shows."""
     if not lanes:
         return
     theme, edges = current_theme(), axis.edges(2)
-    shares = np.array([lane.occupancy(edges) for lane in lanes])
-    busiest = shares.max(axis=0).clip(0, 1)
-    strength = np.where(busiest > 0, 0.25 + 0.75 * busiest, 0) * (1 if len(lanes) == 1 else 0.7)
-    colours = np.array([QColor(theme.pipes[lane.pipe]).getRgb() for lane in lanes])[shares.argmax(axis=0)]
-    red, green, blue, alpha = (colours * strength[:, None]).astype(np.uint32).T
+    shares = np.array([lane.occupancy(edges) for lane in lanes]).clip(0, 1)
+    levels = np.ceil(shares * (SHADES - 1)).astype(np.intp)
+    colours = np.array([_shades(theme, lane.pipe)[row] for lane, row in zip(lanes, levels, strict=True)])
     if not is_vector(painter):
-        painter.drawImage(area, to_image((alpha << 24 | red << 16 | green << 8 | blue)[None]))
+        painter.drawImage(area, to_image(colours))
         return
-    pitch, changes = area.width() / len(alpha), np.flatnonzero(np.diff(alpha << 8 | red, prepend=1)).tolist()
-    for first, stop in zip(changes, [*changes[1:], len(alpha)], strict=True):
-        if alpha[first]:
-            colour = blend(theme.panel, QColor(*colours[first]).name(), strength[first])
-            painter.fillRect(
-                QRectF(area.left() + first * pitch, area.top(), (stop - first) * pitch, area.height()), colour
-            )
+    pitch, height = area.width() / colours.shape[1], area.height() / len(lanes)
+    for band, row in enumerate(colours):
+        changes = np.flatnonzero(np.diff(row, prepend=1)).tolist()
+        for first, stop in zip(changes, [*changes[1:], len(row)], strict=True):
+            if row[first]:
+                stretch = QRectF(
+                    area.left() + first * pitch, area.top() + band * height, (stop - first) * pitch, height
+                )
+                painter.fillRect(stretch, QColor.fromRgba(int(row[first])))
+
+
+@cache
+def _shades(theme: Theme, pipe: Pipe) -> NDArray[np.uint32]:
+    shares = np.linspace(0.25, 1, SHADES - 1)
+    return np.array([0, *(QColor(blend(theme.panel, theme.pipes[pipe], share)).rgba() for share in shares)], np.uint32)
 
 
 def pipe_legend(lanes: Mapping[int, Sequence[Lane]]) -> list[tuple[str, str]]:

@@ -12,8 +12,8 @@ from npuviz.gui.theme import current_theme
 from npuviz.gui.timeline.axis import Axis
 from simulator.chip import Pipe
 
-HEIGHT_PX = 20
-BIN_PX = 5
+HEIGHT_PX, NAME_PX = 24, 62
+BIN_PX = 4
 _STACKING = (Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.V, Pipe.FIX, Pipe.MTE3, Pipe.S)
 
 
@@ -41,7 +41,7 @@ class Overview(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, axis, whole = current_theme(), self._axis, self._axis.whole()
+        theme, axis, whole = current_theme(), self._axis, self._whole()
         with QPainter(self) as painter:
             self._layer.paint(painter, whole, self._paint_use)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -50,14 +50,17 @@ class Overview(QWidget):
             painter.fillRect(QRectF(whole.x(self._session.cycle) - 0.5, 1, 1, self.height() - 2), theme.text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.pointed.emit(self._axis.whole().cycle(event.position().x()))
+        self.pointed.emit(self._whole().cycle(event.position().x()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    def _whole(self) -> Axis:
+        return Axis(self._axis.total, left_px=NAME_PX, width_px=max(self.width() - NAME_PX - 4, 1)).whole()
+
     def _paint_use(self, painter: QPainter) -> None:
-        theme, whole = current_theme(), self._axis.whole()
-        draw_text(painter, QRectF(14, 0, whole.left_px, self.height()), "Whole run", theme.muted, font(11))
+        theme, whole = current_theme(), self._whole()
+        draw_text(painter, QRectF(0, 0, whole.left_px, self.height()), "Whole run", theme.muted, font(11))
         edges = whole.edges(BIN_PX)
         use = np.zeros((len(_STACKING), len(edges) - 1))
         for lane in self._lanes:

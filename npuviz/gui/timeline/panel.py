@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QWidget
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
@@ -27,11 +28,16 @@ class TimelinePanel(Panel):
         self.empty = EmptyState("When a kernel has run, each instruction appears here, on its pipe, at its time.")
         self.corner = QWidget()
         row = QHBoxLayout(self.corner)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.summary)
+        row.setContentsMargins(24, 0, 0, 0)
+        row.addWidget(self.overview, 3)
+        row.addWidget(self.summary, 2)
         row.addWidget(self.menu)
-        column = self.fill_with(self.overview, self.lanes, self.empty)
-        column.setSpacing(2)
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        filling = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        filling.setHorizontalStretch(1)
+        self.corner.setSizePolicy(filling)
+        self.fill_with(self.lanes, self.empty).setContentsMargins(0, 0, 0, 4)
         Gestures(self.lanes)
         self.lanes.axis_changed.connect(self.overview.show_axis)
         self.overview.pointed.connect(lambda cycle: self.lanes.set_axis(self.lanes.axis.centred(cycle)))

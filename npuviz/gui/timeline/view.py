@@ -22,7 +22,7 @@ from npuviz.gui.timeline.rows import CORE_PX, Rows
 LANE_PX = (13, 21)
 RIGHT_MARGIN_PX = 16
 SLACK_PX = 3
-OPENING_STEPS = 90
+OPENING_STEPS = 80
 MOST_CORES_OPENED_FOR_LIT = 3
 
 
@@ -173,7 +173,7 @@ class LanesView(QAbstractScrollArea):
     def _arrange(self) -> None:
         wanted = dict.fromkeys({self._core, *self._opened_for_lit}, True) | self._toggled
         most_lanes = max(map(len, self._lanes.values()), default=1)
-        others_px = CORE_PX * min(len(self._lanes), 3) + 4
+        others_px = CORE_PX * min(len(self._lanes), 1 + self._room() // 60) + 4
         lane_px = min(max((self._room() - others_px) // max(most_lanes, 1), LANE_PX[0]), LANE_PX[1])
         self.rows = Rows(self._lanes, {core for core, is_open in wanted.items() if is_open}, lane_px)
         bar = self.verticalScrollBar()
@@ -210,4 +210,7 @@ class LanesView(QAbstractScrollArea):
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         for step, colour in outlines.items():
             draw_box(painter, self.bar(step).adjusted(-2, -2, 2, 2), 4, None, colour, 2)
+        if self.chart and session.instruction and self.chart.trace.schedule.waited_for[session.step] >= 0:
+            painter.translate(0, self._origin())
+            self.chart.paint_arrow(painter, self.axis, self.rows, session.step or 0, stressed=True)
         painter.restore()
