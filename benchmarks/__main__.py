@@ -30,7 +30,7 @@ def _describe(result: Result) -> str:
     ratio, bound = ("× faster than", "at least") if result.goal == "faster" else ("×", "at most")
     return (
         f"  {'ok  ' if result.holds else 'MISS'} {result.work}: {measured}\n"
-        f"       {result.ratio:.3g}{ratio} {result.baseline_name} ({baseline}); the target is {bound} {result.target:g}×"
+        f"       {result.ratio:.3g}{ratio} {result.baseline_name} ({baseline}); target: {bound} {result.target:g}×"
     )
 
 

@@ -4,6 +4,7 @@ import inspect
 import sys
 import traceback
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -100,7 +101,7 @@ def _call(host: Host, module: ModuleType, name: str) -> None:
         line = next((entry.line for entry in list_entries(job.source) if entry.name == name), None)
         kind = EntryNeedsArguments if "missing" in str(error) else LoadError
         raise kind(f"cannot call {name}({', '.join(signature.parameters)}): {error}", str(job.source), line) from None
-    host.tensor_arguments = {key: dict(value) for key, value in bound.items() if _is_tensor(value)}
+    host.tensor_arguments = {key: dict(value) for key, value in _flattened(bound) if _is_tensor(value)}
     function(*args, **kwargs)
 
 
@@ -116,8 +117,16 @@ def _as_dicts(value: Any) -> Any:
     return value.as_dict() if isinstance(value, TensorSpec) else value
 
 
+def _flattened(arguments: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in arguments.items():
+        if isinstance(value, list | tuple):
+            yield from ((f"{name}{position}", each) for position, each in enumerate(value))
+        else:
+            yield name, value
+
+
 def _is_tensor(value: Any) -> bool:
-    return isinstance(value, dict) and "shape" in value and "dtype" in value
+    return isinstance(value, dict) and isinstance(value.get("shape"), list | tuple) and "dtype" in value
 
 
 def _as_load_error(error: BaseException, job: Job) -> LoadError:

@@ -25,7 +25,7 @@ CUBE_MKN = {
 
 
 def get_bit_len(dtype: str) -> int:
-    digits = "8" if dtype == "bool" else str(dtype).lower().lstrip("abflotuin")
+    digits = "8" if dtype == "bool" else str(dtype).lower().lstrip("abfilnoptu")
     if not digits.isdecimal():
         raise LoadError(f"get_bit_len knows no dtype {dtype!r}")
     return int(digits)

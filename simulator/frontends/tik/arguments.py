@@ -1,6 +1,7 @@
 """Gives a built kernel's global tensors and InputScalars their memory and their data."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from simulator.chip import Buffer
 from simulator.errors import LoadError
 from simulator.frontends.inputs import Wanted, resolve_expected, resolve_inputs
+from simulator.frontends.job import Supplied
 from simulator.frontends.tik.evaluation import evaluate
 from simulator.frontends.tik.expressions import Expr, Register, cast
 from simulator.frontends.tik.program import Program
@@ -75,16 +77,15 @@ class Arguments:
     def _place_inputs(self, feed: Mapping[str, Any] | None) -> list[str]:
         """Scalars go first, since shapes may depend on them."""
         inputs, supplied = self._kernel.inputs, self._job.inputs
-        if isinstance(supplied, list) and len(supplied) == len(inputs):
-            supplied = dict(zip(map(_name, inputs), supplied, strict=True))
         scalars = [each for each in inputs if isinstance(each, InputScalar)]
-        named = supplied if isinstance(supplied, dict) else {}
+        named = _by_name(supplied, inputs)
         given = {each.name: named[each.name] for each in scalars if each.name in named}
         wanted = [Wanted(each.name, each.element_type, ()) for each in scalars]
         for scalar, array in zip(scalars, resolve_inputs(given, wanted, self._job.seed, feed)[0], strict=True):
             self._registers[scalar.number] = cast(array.item(), scalar.element_type)
             self._scalar_numbers.add(scalar.number)
-        arrays, made_up = resolve_inputs(supplied, [*map(self._wanted, inputs)], self._job.seed, feed)
+        wanted = [self._wanted(each, named.get(_name(each))) for each in inputs]
+        arrays, made_up = resolve_inputs(supplied, wanted, self._job.seed, feed)
         for each, array in zip(inputs, arrays, strict=True):
             if isinstance(each, Storage):
                 self._memories[_name(each)] = memory = self._recorder.allocate(array.nbytes, array)
@@ -94,9 +95,10 @@ class Arguments:
 
     def _place_outputs(self) -> None:
         outputs = self._kernel.outputs
-        wanted = [self._wanted(storage) for storage in outputs]
-        unsized = any(each.shape is None for each in wanted)
-        expected = resolve_expected(self._job.expected, wanted) if unsized else {}
+        named = _by_name(self._job.expected, outputs)
+        wanted = [self._wanted(storage, named.get(_name(storage))) for storage in outputs]
+        unsized = [each for each in wanted if each.shape is None and each.name in named]
+        expected = resolve_expected({each.name: named[each.name] for each in unsized}, unsized)
         for storage, each in zip(outputs, wanted, strict=True):
             shape = expected[each.name].shape if each.name in expected else each.shape
             if each.name not in self._job.alias:
@@ -122,10 +124,16 @@ class Arguments:
         tensor_id = self._recorder.place_global(self._recorder.declare(declaration), memory, 0, size_bytes)
         self._registers[storage.first_id.number] = tensor_id
 
-    def _wanted(self, argument: Storage | InputScalar) -> Wanted:
+    def _wanted(self, argument: Storage | InputScalar, data: Any) -> Wanted:
+        """Some kernels declare a tensor with padding, or with a token size. The framework allocates what the entry's
+        argument says, so data of that size is right too."""
         if isinstance(argument, InputScalar):
             return Wanted(argument.name, argument.element_type, ())
-        shape = self._shape(argument)
+        shape, described = self._shape(argument), tuple(self._described.get(argument, {}).get("shape", [-1]))
+        if data is not None and shape and not is_open_ended(described) and prod(described) != prod(shape):
+            with suppress(LoadError):
+                resolve_expected([data], [Wanted(_name(argument), argument.declaration.dtype, described)])
+                shape = described
         return Wanted(_name(argument), argument.declaration.dtype, shape, self._format(argument, shape))
 
     def _format(self, storage: Storage, shape: tuple[int, ...] | None) -> str:
@@ -153,14 +161,21 @@ def _name(argument: Storage | InputScalar) -> str:
     return argument.name if isinstance(argument, InputScalar) else argument.declaration.name
 
 
+def _by_name(supplied: Supplied, arguments: Sequence[Storage | InputScalar]) -> dict[str, Any]:
+    return supplied if isinstance(supplied, dict) else dict(zip(map(_name, arguments), supplied or (), strict=False))
+
+
 def _match(tensors: Sequence[Storage], arguments: list[dict[str, Any]]) -> dict[Storage, dict[str, Any]]:
     """Which of the entry's tensor arguments each global tensor was made from. Both come in the same order."""
-    matched = {}
+    dtypes = [str(argument["dtype"]).lower().replace("bool", "int8") for argument in arguments]
+    if dtypes == [storage.declaration.dtype.name for storage in tensors]:
+        return dict(zip(tensors, arguments, strict=True))
+    matched, first = {}, 0
     for storage in tensors:
         declared = storage.declaration
-        for position, argument in enumerate(arguments):
+        for position, argument in list(enumerate(arguments))[first:]:
             fits = is_open_ended(declared.shape) or prod(declared.shape) == prod(argument["shape"])
-            if fits and str(argument["dtype"]).lower().replace("bool", "int8") == declared.dtype.name:
-                matched[storage], arguments = argument, arguments[position + 1 :]
+            if fits and dtypes[position] == declared.dtype.name:
+                matched[storage], first = argument, position + 1
                 break
     return matched

@@ -1,5 +1,6 @@
 """Lazy scalar expressions. Each use evaluates one anew, with the values that its Scalars have then."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
@@ -210,6 +211,33 @@ def least(first: Whole, second: Whole) -> Whole:
 
 def ceil_div(count: Whole, unit: int) -> Whole:
     return (count + (unit - 1)) // unit
+
+
+def distance(start: Whole, stop: Whole) -> Whole:
+    """A plain number wherever the unknowns cancel, as from `4 * i` to `4 * (i + 1)`."""
+    terms: Counter[object] = Counter()
+    _add_terms(terms, stop, 1)
+    _add_terms(terms, start, -1)
+    constant = terms.pop(None, 0)
+    return stop - start if any(terms.values()) else constant
+
+
+def _add_terms(terms: Counter[object], value: Whole, factor: int) -> None:
+    if isinstance(value, int):
+        terms[None] += factor * value
+    elif isinstance(value, Operation) and value.code in (Code.ADD, Code.SUB):
+        _add_terms(terms, value.operands[0], factor)
+        _add_terms(terms, value.operands[1], factor if value.code is Code.ADD else -factor)
+    elif isinstance(value, Operation) and value.code is Code.MUL and isinstance(value.operands[1], int):
+        _add_terms(terms, value.operands[0], factor * value.operands[1])
+    else:
+        terms[_structure(value)] += factor
+
+
+def _structure(value: Whole) -> object:
+    if isinstance(value, Operation):
+        return value.code, *map(_structure, value.operands)
+    return value if isinstance(value, int) else (id(value),)
 
 
 def _common_type(left: Any, right: Any) -> DType:

@@ -39,7 +39,7 @@ _ADDED_TYPES = {
     "v4dtrans": ("", "", f"{_FLOATS} int8 uint8 {_HALVES} {_WORDS}"),
     "vconcat vextract vrpsort16 vmrgsort4 vrpac viou vaadd": ("float16", "", "float32"),
     "vsort32 vmrgsort": ("", "", "", _FLOATS),
-    "vreducev2 vcopy": ("", "", "", f"{_FLOATS} {_HALVES} {_WORDS} bfloat16"),
+    "vreducev2 vcopy vgatherb": ("", "", "", f"{_FLOATS} {_HALVES} {_WORDS} bfloat16"),
     "data_move_pad": ("", "", "", f"{_FLOATS} int8 uint8 {_HALVES} {_WORDS} int64 uint64 bfloat16"),
     "set_atomic_add": ("", "float32", "float16 int16", "int8 int32 bfloat16"),
     "mmad matmul conv2d": ("float16 int8 uint8", "", "", "float32 bfloat16"),

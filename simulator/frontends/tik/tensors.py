@@ -6,7 +6,17 @@ from typing import Any
 
 from simulator.dtypes import DType
 from simulator.errors import LoadError
-from simulator.frontends.tik.expressions import Expr, Operand, Whole, cast, dtype_named, number, whole, widened
+from simulator.frontends.tik.expressions import (
+    Expr,
+    Operand,
+    Whole,
+    cast,
+    distance,
+    dtype_named,
+    number,
+    whole,
+    widened,
+)
 from simulator.frontends.tik.program import Program
 from simulator.frontends.tik.storage import SCOPES, Element, Storage, View
 
@@ -41,6 +51,10 @@ class Tensor(View, Operand):
     @property
     def size(self) -> Any:
         return prod(self.shape)
+
+    @property
+    def buffer_size(self) -> Any:
+        return prod(self.original_shape)
 
     @property
     def offset(self) -> Whole:
@@ -116,7 +130,7 @@ class Tensor(View, Operand):
         if index.step is not None and whole(index.step, role) != 1:
             raise LoadError(f"a slice of {self.name} cannot have a step: use an instruction's strides")
         start = 0 if index.start is None else whole(index.start, role)
-        return start, (length if index.stop is None else whole(index.stop, role)) - start
+        return start, distance(start, length if index.stop is None else whole(index.stop, role))
 
 
 def shape_of(shape: Any) -> list[Whole]:

@@ -15,6 +15,9 @@ from simulator.frontends.tik.tensors import Tensor
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Keywords that other releases spell differently.
+_RENAMED = {"element_lengths": "element_count_list", "mode": "round_mode", "repeat_time": "repeat_times"}
+
 
 def call(method: F, name: str = "") -> F:
     """Makes a method a statement of the kernel. Arguments annotated `Tensor` or `Whole` are checked to be so."""
@@ -26,11 +29,13 @@ def call(method: F, name: str = "") -> F:
         for position, parameter in enumerate(parameters)
         if parameter.annotation in (Tensor, Whole)
     ]
+    names = [parameter.name for parameter in parameters]
+    renamed = {old: new for old, new in _RENAMED.items() if new in names}
 
     @wraps(method)
     def statement(self: "Calls", *given: Any, **keywords: Any) -> Any:
         self._program.begin(name)
-        arguments = list(given)
+        arguments, keywords = list(given), {renamed.get(key, key): value for key, value in keywords.items()}
         for position, parameter, is_tensor in checked:
             holder: Any = arguments if position < len(arguments) else keywords
             key = position if holder is arguments else parameter

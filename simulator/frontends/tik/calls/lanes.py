@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from simulator.dtypes import DType
 from simulator.frontends.tik.calls.base import Calls
 from simulator.frontends.tik.expressions import Expr, Whole
 from simulator.frontends.tik.spelling import ONE_SOURCE, TWO_SOURCES
@@ -26,6 +27,9 @@ class LaneCalls(Calls):
         else:
             self._check_positive(repeat_times=repeat)
             fields |= {"repeat": repeat} | self._mask(mask)
+            is_wide = any(getattr(fields.get(name), "element_type", DType.int8).size >= 4 for name in ("dst", "src0"))
+            if is_wide and isinstance(fields.get("mask_high"), Expr):  # the chip ignores it, and kernels rely on that
+                fields["mask_high"] = 0
         self._program.issue(op, TWO_SOURCES if fields.get("src1") is not None else ONE_SOURCE, **fields)
 
     def _mask(self, mask: Any) -> dict[str, Any]:

@@ -62,6 +62,24 @@ class MoveCalls(Calls):
         self._program.issue("copy_in", _BURST_SPELLING, **fields, left_pad=left_padding, right_pad=right_padding)
 
     @call
+    def broadcast_ub_to_l0c(
+        self, dst: Tensor, src: Tensor, nburst: Whole, burst_len: Whole, src_gap: Whole = 0, dst_gap: Whole = 0
+    ) -> None:
+        """Each 16 elements fill all 16 rows of a fractal."""
+        src_size, dst_size = src.element_type.size, dst.element_type.size
+        with self._control.loop(0, nburst) as burst:
+            self._program.issue(
+                "copy_l0c",
+                dst=dst.advanced(burst * (burst_len + dst_gap) * _TILE),
+                src=src.advanced(burst * (16 * burst_len + src_gap * (BLOCK // src_size))),
+                rows=16,
+                columns=16 * burst_len,
+                src_strip_pitch=16 * src_size,
+                dst_row_pitch=16 * dst_size,
+                dst_strip_pitch=_TILE * dst_size,
+            )
+
+    @call
     def fixpipe(
         self, dst: Tensor, src: Tensor, cburst_num: Whole, burst_len: Whole, dst_stride: Whole, src_stride: Whole,
         extend_params: dict[str, Any] | None = None,

@@ -62,6 +62,15 @@ class RearrangingCalls(LaneCalls):
         self._lanes("gather", mask, repeat_times, stride_unit, mask_mode, scalar=base_addr, **fields)
 
     @call
+    def vgatherb(
+        self, dst: Tensor, src: Tensor, src_offset: Tensor, repeat_times: Whole, dst_blk_stride: Whole,
+        dst_rep_stride: Whole,
+    ) -> None:  # fmt: skip
+        self._check_types(dst, src)
+        strides = {"repeat": repeat_times, "dst_blk": dst_blk_stride, "dst_rep": dst_rep_stride}
+        self._program.issue("gather_blocks", dst=dst, src=src, offsets=src_offset, **strides)
+
+    @call
     def vscatter(
         self, mask: Any, dst: Tensor, src: Tensor, dst_offset: Tensor, repeat_times: Whole, src_rep_stride: Whole,
         base_addr: Whole = 0, stride_unit: int = 0, mask_mode: str = "normal",

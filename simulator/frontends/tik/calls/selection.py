@@ -9,7 +9,7 @@ from simulator.dtypes import DType
 from simulator.frontends.tik.allocation import declare
 from simulator.frontends.tik.calls.base import call
 from simulator.frontends.tik.calls.lanes import LaneCalls, Strided
-from simulator.frontends.tik.expressions import Whole, cast, choose
+from simulator.frontends.tik.expressions import Expr, Whole, cast, choose
 from simulator.frontends.tik.scalars import settable
 from simulator.frontends.tik.tensors import Tensor
 from simulator.isa.definition import BLOCK
@@ -50,28 +50,6 @@ def _comparisons(relation: Relation) -> tuple[Callable[..., Any], ...]:
     return tuple(call(method, f"{prefix}_{relation.name.lower()}") for prefix, method in forms.items())
 
 
-def _packing(name: str, pattern_unit: Callable[[Tensor, Whole], Whole]) -> Callable[..., None]:
-    """`pattern_unit` turns src1_rep_stride into bytes."""
-
-    def method(
-        self: "SelectionCalls", mask: Any, dst: Tensor, src0: Tensor, src1_pattern: Any, repeat_times: Whole,
-        src0_blk_stride: Whole, src0_rep_stride: Whole, src1_rep_stride: Whole, stride_unit: int = 0,
-        rsvd_scalar: Any = None, mask_mode: str = "normal",
-    ) -> None:  # fmt: skip
-        self._check_types(dst, src0)
-        fields: dict[str, Any] = {"dst": dst, "src0": (src0, src0_blk_stride, src0_rep_stride)}
-        if isinstance(src1_pattern, Tensor):
-            fields |= {"extra": src1_pattern, "src1_rep": pattern_unit(src0, src1_rep_stride)}
-        else:
-            fields["mode"] = self._program.whole(src1_pattern, "src1_pattern")
-        self._lanes("pack", mask if mask_mode == "counter" else None, repeat_times, stride_unit, mask_mode, **fields)
-        if rsvd_scalar is not None:
-            count = settable(rsvd_scalar, f"{name}'s rsvd_scalar")
-            count.store(cast(self._program.result("pack", "kept"), count.element_type))
-
-    return call(method, name)
-
-
 class SelectionCalls(LaneCalls):
     vcmpv_lt, vec_cmpv_lt, vcmpvs_lt, vcmp_lt = _comparisons(Relation.LT)
     vcmpv_le, vec_cmpv_le, vcmpvs_le, vcmp_le = _comparisons(Relation.LE)
@@ -79,8 +57,29 @@ class SelectionCalls(LaneCalls):
     vcmpv_ge, vec_cmpv_ge, vcmpvs_ge, vcmp_ge = _comparisons(Relation.GE)
     vcmpv_eq, vec_cmpv_eq, vcmpvs_eq, vcmp_eq = _comparisons(Relation.EQ)
     vcmpv_ne, vec_cmpv_ne, vcmpvs_ne, vcmp_ne = _comparisons(Relation.NE)
-    vreduce = _packing("vreduce", lambda source, stride: choose(stride, BLOCK // source.element_type.size, 0))
-    vreducev2 = _packing("vreducev2", lambda _, stride: stride * BLOCK)
+
+    @call
+    def vreduce(
+        self, mask: Any, dst: Tensor, src0: Tensor, src1_pattern: Any, repeat_times: Whole, src0_blk_stride: Whole,
+        src0_rep_stride: Whole, src1_rep_stride: Whole, stride_unit: int = 0, rsvd_scalar: Any = None,
+        mask_mode: str = "normal",
+    ) -> None:  # fmt: skip
+        source = self._in_blocks((src0, src0_blk_stride, src0_rep_stride), stride_unit)
+        pattern_bytes = choose(src1_rep_stride, BLOCK // src0.element_type.size, 0)
+        self._pack(mask, mask_mode, repeat_times, dst, source, src1_pattern, pattern_bytes, rsvd_scalar)
+
+    @call
+    def vreducev2(
+        self, mask: Any, dst: Tensor, src0: Tensor, src1_pattern: Any, repeat_times: Whole, src0_blk_stride: Whole,
+        src0_rep_stride: Whole, src1_rep_stride: Whole, rsvd_scalar: Any = None, mask_mode: str = "normal",
+    ) -> None:  # fmt: skip
+        if mask_mode == "counter":
+            if isinstance(repeat_times, Expr) or repeat_times != 1:
+                raise self._refuse(": npuviz supports counter mode only with a repeat_times of 1")
+            source, pattern_bytes = (src0, src0_blk_stride, 8 * src0_blk_stride), BLOCK // src0.element_type.size
+        else:
+            source, pattern_bytes = (src0, src0_blk_stride, src0_rep_stride), src1_rep_stride * BLOCK  # type: ignore[assignment]
+        self._pack(mask, mask_mode, repeat_times, dst, source, src1_pattern, pattern_bytes, rsvd_scalar)
 
     @call
     def mov_tensor_to_cmpmask(self, src: Tensor) -> Tensor:
@@ -125,4 +124,24 @@ class SelectionCalls(LaneCalls):
         elif not isinstance(src1[0], Tensor):
             raise self._refuse(f"'s src1 must be a Tensor in mode {mode}; only mode 1 takes a scalar")
         self._check_types(dst[0], src0[0], None if mode == 1 else src1[0])
+        if mode == 0 and sel.buffer is Buffer.UB:  # this mode reads its bits from the register
+            size_bytes = min(BLOCK // dst[0].element_type.size, _MASK_BYTES)
+            self._program.issue("move_register", dst=self._cmpmask, src=sel, size_bytes=size_bytes)
+            sel = self._cmpmask
         self._lanes("select", mask, repeat, dst=dst, src0=src0, extra=sel, mode=int(mode > 0), **other)
+
+    def _pack(
+        self, mask: Any, mask_mode: str, repeat: Whole, dst: Tensor, source: Strided, pattern: Any,
+        pattern_bytes: Whole, counter: Any,
+    ) -> None:  # fmt: skip
+        """`pattern_bytes` is how far a pattern in a tensor moves on in each repeat."""
+        self._check_types(dst, source[0])
+        fields: dict[str, Any] = {"dst": dst, "src0": source, "mask_mode": mask_mode}
+        if isinstance(pattern, Tensor):
+            fields |= {"extra": pattern, "src1_rep": pattern_bytes}
+        else:
+            fields["mode"] = self._program.whole(pattern, "src1_pattern")
+        self._lanes("pack", mask if mask_mode == "counter" else None, repeat, **fields)
+        if counter is not None:
+            count = settable(counter, f"{self._program.call_name}'s rsvd_scalar")
+            count.store(cast(self._program.result("pack", "kept"), count.element_type))
