@@ -16,8 +16,9 @@ struct Extremes {
     int64_t report, count, step_elems;
 };
 
-struct LastExtremes : CoreState {
-    std::optional<Extremes> results;
+struct LastResults : CoreState {
+    std::optional<Extremes> extremes;
+    DType sum_dtype = DType::float32;
 };
 
 fields::Vector instruction(Combine combine, Group group) {
@@ -42,7 +43,7 @@ fields::Vector whole_reduction(Combine combine, const View& dst, const View& src
     row.dst = dst, row.src0 = src, row.extra = work;
     if (combine != Combine::SUM) {
         row.mode = with_index ? isa::Report::VALUE_INDEX : isa::Report::VALUE;
-        per_core<LastExtremes>().results = {dst, combine, row.mode, 1, 0};
+        per_core<LastResults>().extremes = {dst, combine, row.mode, 1, 0};
     }
     return row;
 }
@@ -63,7 +64,7 @@ void reduce_groups(Combine combine, Group group, const View& dst, const View& sr
         if (order == ReduceOrder::ORDER_ONLY_INDEX) row.dst = dst.as(DType::uint32);
         const int64_t count = row.mask_mode == isa::Mask::COUNTER ? ceil_div(row.mask, lanes_of(src.dtype)) : row.repeat & 255;
         const int64_t width = order < ReduceOrder::ORDER_ONLY_VALUE ? 2 : 1;
-        per_core<LastExtremes>().results = {dst, combine, row.mode, count, width * row.dst_rep};
+        per_core<LastResults>().extremes = {dst, combine, row.mode, count, width * row.dst_rep};
     }
     emit(row);
 }
@@ -82,6 +83,7 @@ void reduce_all(Combine combine, const View& dst, const View& src, const View& w
 
 void accumulate(const View* dst, const View& src, const Extent& extent) {
     require_type(src, FLOATS);
+    per_core<LastResults>().sum_dtype = src.dtype;
     op::Accumulate row;
     row.dst = sum_register().as(src.dtype), row.src0 = src;
     if (dst) row.extra = row.dst, row.dst = *dst;
@@ -89,11 +91,13 @@ void accumulate(const View* dst, const View& src, const Extent& extent) {
     emit(row);
 }
 
-int64_t accumulated_bits(DType dtype) { return load_bits(sum_register().as(dtype), 0); }
+int64_t accumulated_bits() {
+    return is_cube_core() ? 0 : load_bits(sum_register().as(per_core<LastResults>().sum_dtype), 0);
+}
 
 Extreme last_extreme(bool with_index) {
     if (is_cube_core()) return {};
-    const std::optional<Extremes>& last = per_core<LastExtremes>().results;
+    const std::optional<Extremes>& last = per_core<LastResults>().extremes;
     if (!last) stop("illegal-operand", "{call} follows no WholeReduceMax, WholeReduceMin, ReduceMax or ReduceMin.");
     if (last->report == isa::Report::INDEX || (with_index && last->report == isa::Report::VALUE)) {
         unsupported("a reduction before it that does not write what it asks for");

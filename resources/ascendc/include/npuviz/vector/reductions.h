@@ -26,7 +26,7 @@ void reduce_groups(Combine combine, Group group, const View& dst, const View& sr
 void reduce_all(Combine combine, const View& dst, const View& src, const View& work, const Reduced& lanes, bool with_index);
 void reduce_all(Combine combine, const View& dst, const View& src, const View& work, int64_t count, bool with_index);
 void accumulate(const View* dst, const View& src, const Extent& extent);
-int64_t accumulated_bits(DType dtype);
+int64_t accumulated_bits();
 
 struct Extreme {
     int64_t value_bits, index;
@@ -99,7 +99,7 @@ void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32
 }
 
 template <class T>
-T GetReduceRepeatSumSpr() { return npuviz::from_bits<T>(npuviz::vec::accumulated_bits(npuviz::dtype_of<T>)); }
+T GetReduceRepeatSumSpr() { return npuviz::from_bits<T>(npuviz::vec::accumulated_bits()); }
 template <class T>
 T GetAccVal() { return GetReduceRepeatSumSpr<T>(); }
 
