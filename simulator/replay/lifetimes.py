@@ -39,34 +39,71 @@ class Lifetime:
     uses: NDArray[np.uint8]
 
 
-def lifetimes(
+@dataclass(frozen=True, eq=False)
+class BufferUse:
+    """`live_bytes` is the most that is alive at once within each stretch. Bytes that tensors share count once."""
+
+    buffer: Buffer
+    lives: list[Lifetime]
+    live_bytes: NDArray[np.int64]
+
+    @property
+    def highest_address(self) -> int:
+        return max(life.tensor.address + life.tensor.size_bytes for life in self.lives)
+
+
+def buffer_uses(
     recording: Recording, steps: NDArray[np.int32], starts: NDArray[np.int64], edges: NDArray[np.floating]
-) -> list[Lifetime]:
+) -> list[BufferUse]:
     """For one core's `steps`, which start at `starts`, in the stretches between `edges`.
 
-    A tensor is alive while its declaration is in scope. One that is in no scope, or is one of several placings
+    A tensor is alive while its declaration is in scope. One that has no scope, or is one of several placings
     of its declaration, is alive from its first use to its last.
     """
+    if not len(steps):
+        return []
     bins, catalog = len(edges) - 1, recording.catalog
     bin_of = (edges.searchsorted(starts, side="right") - 1).astype(np.int32)
     uses, scopes = np.zeros((len(recording.tensors), bins), np.uint8), np.zeros(len(steps), np.int32)
     _survey(recording.new_machine(), steps, len(steps), bin_of, bins, uses, scopes)
-    # Pipes overlap, so an instruction may start before an earlier one; scopes follow the latest start so far.
-    reached = edges.searchsorted(np.maximum.accumulate(starts), side="right") - 1
-    current = (reached.searchsorted(np.arange(bins), side="right") - 1).clip(min=0)
-    in_scope = np.zeros((len(catalog.declarations), bins), np.bool_)
-    for scope in np.unique(scopes[current]).tolist():
+    moment_bins, moment_scopes = _moments(bin_of, scopes, bins)
+    in_scope = np.zeros((len(catalog.declarations), len(moment_bins)), np.bool_)
+    for scope in np.unique(moment_scopes).tolist():
         declared = [link.declaration for link in catalog.chain(scope) if link.declaration is not None]
-        in_scope[np.ix_(declared, scopes[current] == scope)] = True
+        in_scope[np.ix_(declared, moment_scopes == scope)] = True
+    scoped = {link.declaration for link in catalog.scopes}
     placings = Counter((tensor.declaration, tensor.copy) for tensor in recording.tensors)
-    found = []
-    for tensor in recording.tensors:
-        used, alive = uses[tensor.id] > 0, in_scope[tensor.declaration]
-        between_uses = np.logical_or.accumulate(used) & np.logical_or.accumulate(used[::-1])[::-1]
-        if not alive.any():
-            alive = between_uses
-        elif placings[tensor.declaration, tensor.copy] > 1:
-            alive = alive & between_uses
-        if tensor.buffer not in (Buffer.GM, Buffer.REG) and (alive | used).any():
-            found.append(Lifetime(tensor, alive | used, uses[tensor.id]))
+
+    def alive_at_moments(tensor: Tensor) -> NDArray[np.bool_]:
+        used = uses[tensor.id] > 0
+        between_uses = (np.logical_or.accumulate(used) & np.logical_or.accumulate(used[::-1])[::-1])[moment_bins]
+        if tensor.declaration not in scoped:
+            return between_uses
+        return in_scope[tensor.declaration] & (between_uses | (placings[tensor.declaration, tensor.copy] == 1))
+
+    found, firsts = [], moment_bins.searchsorted(np.arange(bins))
+    for buffer in sorted({tensor.buffer for tensor in recording.tensors} - {Buffer.GM, Buffer.REG}):
+        lives, total, reached = [], np.zeros(len(moment_bins), np.int64), np.zeros(len(moment_bins), np.int64)
+        for tensor in sorted((each for each in recording.tensors if each.buffer is buffer), key=lambda t: t.address):
+            alive, end = alive_at_moments(tensor), tensor.address + tensor.size_bytes
+            if alive.any() or uses[tensor.id].any():
+                lives.append(
+                    Lifetime(tensor, np.logical_or.reduceat(alive, firsts) | (uses[tensor.id] > 0), uses[tensor.id])
+                )
+                total += alive * (end - np.maximum(reached, tensor.address)).clip(min=0)
+                reached = np.maximum(reached, alive * end)
+        if lives:
+            found.append(BufferUse(buffer, lives, np.maximum.reduceat(total, firsts)))
     return found
+
+
+def _moments(
+    bin_of: NDArray[np.int32], scopes: NDArray[np.int32], bins: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each scope that is current at some time in each stretch, in order of stretch."""
+    reached = np.maximum.accumulate(bin_of)  # pipes overlap, so a step may start before an earlier one
+    carried = scopes[(reached.searchsorted(np.arange(bins)) - 1).clip(min=0)]
+    entered = np.flatnonzero((np.diff(scopes, prepend=-2) != 0) & (reached >= 0) & (reached < bins))
+    keys = np.append(np.arange(bins), reached[entered]).astype(np.int64) << 32 | np.append(carried, scopes[entered]) + 1
+    keys = np.unique(keys)
+    return keys >> 32, (keys & 0xFFFFFFFF) - 1

@@ -92,7 +92,7 @@ class Product(LinkedViews):
     """B lies above C and A to its left, so that a cell of C is in line with the row and the column that make it."""
 
     def __init__(self) -> None:
-        self.a, self.b, self.c = (SheetView(logical=True) for _ in range(3))
+        self.a, self.b, self.c = (SheetView(logical=True, axes=False) for _ in range(3))
         super().__init__(self.a, self.b, self.c)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)

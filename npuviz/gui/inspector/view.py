@@ -38,9 +38,9 @@ class SheetView(QWidget):
     hovered = Signal(object)
     clicked = Signal(object, object)  # the sheet and the cell
 
-    def __init__(self, *, logical: bool) -> None:
+    def __init__(self, *, logical: bool, axes: bool = True) -> None:
         super().__init__()
-        self.logical = logical
+        self.logical, self._axes = logical, axes
         self.sheet: Sheet | None = None
         self.captions: list[str] = []
         self.caption_colour: str | None = None
@@ -152,7 +152,8 @@ class SheetView(QWidget):
         self.hovered.emit(None)
 
     def _fit_frame(self) -> None:
-        left, bottom = AXES_PX if self.width() >= AXES_FROM_PX[0] and self.height() >= AXES_FROM_PX[1] else (1, 1)
+        roomy = self.width() >= AXES_FROM_PX[0] and self.height() >= AXES_FROM_PX[1]
+        left, bottom = AXES_PX if self._axes and roomy else (1, 1)
         self.zoom.frame = QRectF(self.rect()).adjusted(left, CAPTION_PX, -1, -bottom)
         self.zoom.pan(QPointF())
 

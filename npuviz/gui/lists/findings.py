@@ -12,6 +12,7 @@ from npuviz.gui.widgets import EmptyState
 from npuviz.gui.widgets.rows import fill_rounded
 from simulator.findings import Finding
 
+_CHECKED = "no overrun, misalignment, illegal operand, race, deadlock, unwritten memory, layout clash or NaN"
 HEADING_PX = 24
 INDENT_PX = 30
 MARGIN_PX = 12
@@ -66,14 +67,11 @@ class FindingsPanel(Panel):
         trace = self.session.trace
         if trace is None:
             return "Faults that a run shows, such as an access out of bounds, are listed here."
-        lines = ["The checks found nothing."]
-        if trace.compared:
-            lines.append(f"Matches the reference: {', '.join(trace.compared)}.")
-        else:
-            lines.append("No output was compared with an expected value.")
+        compared = ", ".join(trace.compared)
+        lines = [f"Matches the reference: {compared}." if compared else "No output was compared with a reference."]
         if made_up := dict.fromkeys(name for launch in trace.launches for name in launch.made_up):
-            lines.append(f"Made-up inputs: {', '.join(made_up)}.")
-        return "\n".join(lines)
+            lines[0] += f" Made-up inputs: {', '.join(made_up)}."
+        return "\n\n".join([*lines, f"The checks found nothing: {_CHECKED}."])
 
     def _activate(self, index: QModelIndex) -> None:
         self.session.go_to_finding(self.findings[index.row()])

@@ -6,22 +6,21 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 
-from npuviz.debugger.memory_use import BufferUse, buffer_uses
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.core.occupancy import describe_tensor
-from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, CachedLayer, draw_box, draw_text, faded, font
+from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, CachedLayer, draw_box, draw_text, faded, font, text_width
 from npuviz.gui.heatmap.subject import tensor_subject
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import blend, current_theme
-from npuviz.gui.timeline.axis import Axis, draw_ruler
+from npuviz.gui.timeline.axis import ZOOM_A_NOTCH, Axis, draw_ruler
 from npuviz.gui.timeline.markers import RULER_PX, paint_playhead
 from simulator.isa.definition import READ, WRITE
 from simulator.isa.wording import byte_size
 from simulator.recording.records import Tensor
-from simulator.replay.lifetimes import Lifetime
+from simulator.replay.lifetimes import BufferUse, Lifetime, buffer_uses
 
 ADDRESSES_PX, MARGIN_PX, TITLE_PX = 62, 14, 22
 BIN_PX = 2
@@ -35,17 +34,17 @@ class MemoryMapPanel(Panel):
         self.fill_with(self.map)
 
     def refresh(self, changes: Change) -> None:
-        if Change.RUN in changes:
+        if changes & (Change.RUN | Change.RANGE):
             self.map.reset()
         self.map.refresh()
 
     def legend(self) -> list[tuple[str, str]]:
         theme = current_theme()
-        return [("alive", theme.selection), ("written", theme.write), ("read", theme.read), ("peak", theme.lit)]
+        return [("written", theme.write), ("read", theme.read), ("peak", theme.lit)]
 
 
 class MemoryMap(Canvas):
-    """It spans the selected range, else all of the core's work. Addresses grow downwards."""
+    """It spans the selected range, else all of the core's work, until the wheel zooms it. Addresses grow downwards."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -53,16 +52,17 @@ class MemoryMap(Canvas):
         self.uses: list[BufferUse] = []
         self._bands: list[QRectF] = []
         self._blocks: list[tuple[Tensor, Spot]] = []
+        self._zoomed: tuple[float, float] | None = None
         self._arranged_for: object = None
         self._layer = CachedLayer(self)
 
     def reset(self) -> None:
         super().reset()
-        self.uses, self._arranged_for = [], None
+        self.uses, self._zoomed, self._arranged_for = [], None, None
         self._layer.forget()
 
     def arrange(self) -> None:
-        wanted = (self.session.core, self.session.time_range, self.size())
+        wanted = (self.session.core, self.session.time_range, self._zoomed, self.size())
         if wanted != self._arranged_for:
             self._arranged_for = wanted
             self._survey()
@@ -83,14 +83,19 @@ class MemoryMap(Canvas):
             super().mousePressEvent(event)
             self.session.go_to_cycle(self.axis.cycle(event.position().x()), remember=True)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        zoomed = self.axis.zoomed(ZOOM_A_NOTCH ** (event.angleDelta().y() / 120), self.axis.cycle(event.position().x()))
+        self._zoomed = zoomed.first, zoomed.last
+        self.refresh()
+
     def _survey(self) -> None:
         session, trace = self.session, self.session.trace
         assert trace is not None
         steps, width = trace.steps_of(session.core), max(self.width() - ADDRESSES_PX - MARGIN_PX, 10)
         worked = (trace.schedule.start[steps].min(), trace.schedule.end[steps].max()) if len(steps) else (0, 1)
-        first, last = map(float, session.time_range or worked)
+        first, last = map(float, self._zoomed or session.time_range or worked)
         self.axis = Axis(max(trace.cycles, 1), left_px=ADDRESSES_PX, width_px=width).showing(first, last)
-        self.uses = buffer_uses(trace, session.core, self.axis.edges(BIN_PX))
+        self.uses = buffer_uses(trace.recording, steps, trace.schedule.start[steps], self.axis.edges(BIN_PX))
         weights = np.sqrt([len({life.tensor.address for life in use.lives}) + 0.5 for use in self.uses])
         heights = (
             weights / max(weights.sum(), 1) * max(self.height() - RULER_PX - TITLE_PX * len(weights) - 2, 0)
@@ -107,17 +112,24 @@ class MemoryMap(Canvas):
                     )
 
     def _draw_bands(self, painter: QPainter) -> None:
-        theme = current_theme()
+        theme, trace = current_theme(), self.session.trace
+        assert trace is not None
         draw_ruler(painter, self.axis, QRectF(0, 0, self.width(), RULER_PX - 3), self.height())
         for use, band in zip(self.uses, self._bands, strict=True):
             painter.fillRect(band, faded(theme.border, 0.25))
             for life in use.lives:
                 _draw_life(painter, life, _row_of(life.tensor, use, band))
-            _draw_scale(painter, use, band)
-        for _, spot in self._blocks:
-            if spot.area.height() >= 11 and spot.area.width() >= 30:
-                label = QRectF(spot.area).adjusted(3, 0, -2, -_use_px(spot.area))
-                draw_text(painter, label, spot.name, theme.text, font(10 if label.height() > 12 else 9, mono=True))
+            _draw_scale(painter, use, band, trace.chip.capacity.get(use.buffer, 0))
+        named: list[tuple[str, QRectF]] = []
+        for _, spot in sorted(self._blocks, key=lambda block: -block[1].area.width() * block[1].area.height()):
+            face = font(10 if spot.area.height() > 16 else 9, mono=True)
+            label = QRectF(
+                spot.area.left() + 3, spot.area.top(), text_width(spot.name, face) + 1, min(spot.area.height(), 16)
+            )
+            fits = label.height() >= 10 and label.right() <= spot.area.right()
+            if fits and not any(name == spot.name or label.intersects(area) for name, area in named):
+                named.append((spot.name, label))
+                draw_text(painter, label, spot.name, theme.text, face)
 
 
 def _row_of(tensor: Tensor, use: BufferUse, band: QRectF) -> QRectF:
@@ -133,14 +145,21 @@ def _stretches(marked: NDArray[np.bool_], row: QRectF) -> Iterator[QRectF]:
 
 
 def _use_px(row: QRectF) -> float:
-    return min(max(row.height() // 4, 2), 10)
+    return min(max(row.height() // 5, 2), 6)
 
 
 def _draw_life(painter: QPainter, life: Lifetime, row: QRectF) -> None:
     """Its uses are marked along its lower edge."""
     theme = current_theme()
     for area in _stretches(life.alive, row):
-        painter.fillRect(area, blend(theme.selection, theme.accent, 0.12 + 0.14 * (life.tensor.copy % 2)))
+        painter.fillRect(
+            area,
+            blend(
+                theme.panel,
+                theme.cores[life.tensor.declaration % len(theme.cores)],
+                0.42 - 0.12 * (life.tensor.copy % 2),
+            ),
+        )
     edge = QRectF(row.left(), row.bottom() - _use_px(row), row.width(), _use_px(row))
     for bit, colour in ((READ, theme.read), (WRITE, theme.write)):
         for area in _stretches(life.uses & bit > 0, edge):
@@ -148,12 +167,12 @@ def _draw_life(painter: QPainter, life: Lifetime, row: QRectF) -> None:
         edge.setHeight(edge.height() / 2)
 
 
-def _draw_scale(painter: QPainter, use: BufferUse, band: QRectF) -> None:
+def _draw_scale(painter: QPainter, use: BufferUse, band: QRectF, capacity: int) -> None:
     theme, peak = current_theme(), int(use.live_bytes.max())
-    over = use.highest_address > use.capacity
+    over = use.highest_address > capacity
     title = QRectF(MARGIN_PX, band.top() - TITLE_PX + 4, band.right() - MARGIN_PX, TITLE_PX - 5)
     draw_text(painter, title, use.buffer.name, theme.text, font(12, bold=True))
-    words = f"peak {byte_size(peak)} of {byte_size(use.capacity)} ({peak / max(use.capacity, 1):.0%})"
+    words = f"peak {byte_size(peak)} of {byte_size(capacity)} ({peak / max(capacity, 1):.0%})"
     draw_text(painter, title, words, theme.error if over else theme.muted, font(11), RIGHT)
     labels = [(band.top(), "0"), (band.bottom() - 11, byte_size(use.highest_address))]
     for top, text in labels[band.height() < 24 :]:
@@ -161,7 +180,7 @@ def _draw_scale(painter: QPainter, use: BufferUse, band: QRectF) -> None:
     for area in _stretches(use.live_bytes == peak, QRectF(band.left(), band.top() - 3, band.width(), 2)):
         painter.fillRect(area, theme.lit)
     if over:
-        y = band.top() + band.height() * use.capacity / use.highest_address
+        y = band.top() + band.height() * capacity / use.highest_address
         painter.fillRect(QRectF(QPointF(band.left(), y), band.bottomRight()), faded(theme.error, 0.2))
         painter.setPen(QPen(QColor(theme.error), 1, Qt.PenStyle.DashLine))
         painter.drawLine(QLineF(band.left(), y, band.right(), y))

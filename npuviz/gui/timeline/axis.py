@@ -12,6 +12,7 @@ from PySide6.QtGui import QPainter
 from npuviz.gui.heatmap.drawing import draw_text, first_that_fits, font, text_width
 from npuviz.gui.theme import current_theme
 
+ZOOM_A_NOTCH = 1.35
 FEWEST_CYCLES = 8
 TICK_GAP_PX = 90
 

@@ -127,7 +127,8 @@ class Chart:
         for at in np.flatnonzero(widths >= LABELLED_FROM_PX):
             room, step = (bars[at] & area).adjusted(4, 0, -1, 0), int(steps[at])
             op = self.trace.sites[self.trace.site_of[step]].op
-            texts = (f"{op} {self._target_name(step)}", op) if room.width() >= NAMED_FROM_PX else (op,)
+            texts = [f"{op} {self._target_name(step)}"] if room.width() >= NAMED_FROM_PX else []
+            texts += [op, op.partition("_")[0]]
             if text := next((text for text in texts if text_width(text, face) <= room.width()), ""):
                 painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
 
@@ -155,6 +156,8 @@ def shade(painter: QPainter, area: QRectF, axis: Axis, lanes: Sequence[Lane]) ->
     shares = np.array([lane.occupancy(edges) for lane in lanes]).clip(0, 1)
     levels = np.ceil(shares * (SHADES - 1)).astype(np.intp)
     colours = np.array([_shades(theme, lane.pipe)[row] for lane, row in zip(lanes, levels, strict=True)])
+    if len(lanes) > 1:
+        painter.fillRect(area.adjusted(0, -1, 0, 1), theme.card)
     if not is_vector(painter):
         painter.drawImage(area, to_image(colours))
         return

@@ -8,13 +8,12 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from npuviz.debugger.lanes import readable_stretch
-from npuviz.gui.timeline.axis import Axis
+from npuviz.gui.timeline.axis import ZOOM_A_NOTCH, Axis
 from npuviz.gui.timeline.chart import NAMES_PX
 from npuviz.gui.timeline.markers import RULER_PX
 from npuviz.gui.timeline.view import LanesView
 from npuviz.gui.widgets import plain_tooltip
 
-ZOOM_A_NOTCH = 1.35
 STEPS_AROUND_A_BAR = 24
 _SHIFT = Qt.KeyboardModifier.ShiftModifier
 
