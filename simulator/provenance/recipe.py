@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simulator.isa.definition import WRITE
 from simulator.isa.sources import ALL_REPEATS, Copied, Padding, Scalar, Source, Target, Used
+from simulator.native.structs import Struct
 from simulator.recording.instruction import Access, Instruction
 from simulator.recording.records import Tensor
 
@@ -45,12 +46,24 @@ def same_memory(first: Tensor, second: Tensor) -> bool:
     return first.buffer is second.buffer and first.memory == second.memory
 
 
+class _Remembered:
+    """A struct's fields, each fetched once: that is most of what a hook would cost."""
+
+    def __init__(self, struct: Struct) -> None:
+        self._struct = struct
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._struct, name)
+        vars(self)[name] = value = _Remembered(value) if isinstance(value, Struct) else value
+        return value
+
+
 class Maker:
     """An instruction, ready to be asked about many of its results."""
 
     def __init__(self, instruction: Instruction, peek: Peek) -> None:
         self.instruction, self._peek = instruction, peek
-        self._operands = instruction.operands
+        self._operands, self._fields = instruction.operands, _Remembered(instruction._struct)
         self._written = [
             (access, [region[2:] for region in access.regions.tolist() if region[1] & WRITE])
             for access in instruction.accesses
@@ -108,7 +121,7 @@ class Maker:
                 within = offset % access.dtype.size
                 target = Target(access.operand, offset - within, access.dtype.size, self._peek_operand, before)
                 hook = instruction.definition.sources
-                return target, within, list(hook(instruction._struct, target)) if hook else self._everything_read()
+                return target, within, list(hook(self._fields, target)) if hook else self._everything_read()
         return None, 0, []
 
     def _peek_operand(self, operand: str, offset: int, count: int) -> NDArray[np.uint8]:

@@ -22,7 +22,7 @@ class ScalarFlow:
         self._executions: dict[tuple[int, int], tuple[NDArray[np.intp], bool]] = {}
 
     def loads_behind(self, step: int, scalar: Scalar) -> tuple[list[int], bool]:
-        """The steps that loaded it, none for a constant; and whether one of them gave this very value."""
+        """The steps that loaded it, none for a constant; and whether it is plainly the value of one."""
         rows, dtype = self._recording.rows, DType(scalar.dtype)
         site, context, _, core, _ = rows[step].item()
         slot = self._varying_slot(site, scalar.field)
@@ -37,15 +37,15 @@ class ScalarFlow:
         bits, load_sites = values[rows["values"][step] + slot] << spare, rows["site"][loads]
         loaded = values[rows["values"][loads] + self._recording.tables["sites"]["varying_count"][load_sites]]
         executions, steady = self._site_executions(site, slot)
-        equal = loads[(loaded << spare == bits) & (self._load_types[load_sites] & 15 == dtype.size)]
-        if equal.size and (bits or not steady):
-            return [int(equal[-1])], True
-        if steady:
-            return [], False
-        alike = (self._load_types[load_sites] >= DType.float16) == dtype.is_float
         earlier = executions[: executions.searchsorted(int(loads[-1]))][-_REACH:]
         earlier = earlier[rows["core"][earlier] == core]
-        return _latest(loads[alike], load_sites[alike], int(earlier[-1]) if earlier.size else -1), False
+        recent = _are_recent(loads, load_sites, int(earlier[-1]) if earlier.size else -1)
+        equal = (loaded << spare == bits) & (self._load_types[load_sites] & 15 == dtype.size)
+        if equal.any() and (bits or not steady):
+            matches = loads[equal & recent].tolist() or [int(loads[equal][-1])]
+            return matches, len(matches) == 1
+        alike = (self._load_types[load_sites] >= DType.float16) == dtype.is_float
+        return [] if steady else loads[alike & recent].tolist(), False
 
     def _varying_slot(self, site: int, field: str) -> int | None:
         """Where among a row's values a field is, unless the site always has the same."""
@@ -79,7 +79,8 @@ class ScalarFlow:
         return self._executions[site, slot]
 
 
-def _latest(loads: NDArray[np.int32], sites: NDArray[np.int32], since: int) -> list[int]:
+def _are_recent(loads: NDArray[np.int32], sites: NDArray[np.int32], since: int) -> NDArray[np.bool_]:
     """The loads after a step, and the last of each site."""
-    last_of_site = len(sites) - 1 - np.unique(sites[::-1], return_index=True)[1]
-    return np.union1d(loads[last_of_site], loads[loads > since]).tolist()
+    recent = loads > since
+    recent[len(sites) - 1 - np.unique(sites[::-1], return_index=True)[1]] = True
+    return recent

@@ -90,9 +90,7 @@ class ErrorMap(Canvas):
         super().__init__(session)
         self.grid: ErrorGrid | None = None
         self.area = QRectF()
-        self._edges: list[
-            NDArray[np.intp]
-        ] = []  # the first row, and the first column, of each block that is one colour
+        self._edges: list[NDArray[np.intp]] = []  # the first row and column of each block of one colour
         self.setMinimumHeight(120)
 
     def arrange(self) -> None:

@@ -57,6 +57,7 @@ class MismatchPanel(Panel):
     def _show(self, comparison: Comparison) -> None:
         assert self._trace is not None
         name, count, size, worst = comparison.tensor.name, comparison.count, comparison.got.size, comparison.worst
+        got, expected = number(comparison.got[worst]), number(comparison.expected[worst])
         self.outputs.set_label(name)
         self.headline.setText(
             f"{count:,} of {size:,} elements of {name} differ ({100 * count / size:.3g}%)"
@@ -72,9 +73,7 @@ class MismatchPanel(Panel):
         self.pattern.setVisible(bool(self.pattern.text()))
         self.worst.setVisible(count > 0)
         self.worst_text.setText(
-            f"{comparison.element_name(worst)} is {number(comparison.got[worst])}, not {number(comparison.expected[worst])}"
-            if count
-            else "Click any element to trace it."
+            f"{comparison.element_name(worst)} is {got}, not {expected}" if count else "Click any element to trace it."
         )
         self.first_extreme.setVisible(bool(is_extreme(comparison.got[comparison.wrong], comparison.tensor.dtype).any()))
         self.map.grid = ErrorGrid(comparison, self._trace.last_cores(comparison.tensor))

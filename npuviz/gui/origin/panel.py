@@ -15,7 +15,7 @@ from npuviz.gui.widgets.rows import Cell, RowList
 from simulator.provenance import cells
 from simulator.provenance.uses import Readers
 
-FIRST_HOPS = 3000  # a tenth of a second or so; each "Follow further" takes four times as many
+FIRST_HOPS = 4000  # under a fifth of a second; each "Follow further" takes four times as many
 MOST_HOPS = 200_000
 MOST_READERS = 1000
 MOST_WRITES = 400

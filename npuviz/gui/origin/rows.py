@@ -42,7 +42,7 @@ def step_tip(trace: Trace, step: int) -> str:
 
 
 class TreeRows(RowList):
-    """Drawn like a graph of commits: a chain stays in its column, and only a fork indents. A last row follows further."""
+    """Drawn like a graph of commits: only a fork indents. If the tree is cut, a last row follows it further."""
 
     def __init__(self) -> None:
         super().__init__(self._cells, self._describe)
