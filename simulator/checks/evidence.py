@@ -11,6 +11,8 @@ from simulator.checks.sweep.survey import Survey
 from simulator.chip import Buffer
 from simulator.findings import Cells, Finding, Severity
 from simulator.isa.wording import counted
+from simulator.provenance.cells import Cell
+from simulator.provenance.writers import NEVER, Writers
 from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
 from simulator.recording.records import Frame, Tensor
@@ -28,6 +30,15 @@ class Evidence:
     @cached_property
     def replay(self) -> Replay:
         return Replay(self.recording)
+
+    @cached_property
+    def _writers(self) -> Writers:
+        return Writers(self.replay)
+
+    def writer(self, cell: Cell, step: int) -> int | None:
+        """The last step before `step` that wrote a local cell."""
+        [write] = self._writers.last(cell.place, [(cell.address, cell.address + cell.dtype.size)], step)
+        return None if write == NEVER else write // 2
 
     def core(self, step: int) -> int:
         return int(self.recording.rows["core"][step])

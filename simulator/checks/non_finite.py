@@ -27,7 +27,7 @@ _MAX_OPERANDS = 4
 def extreme_sites(recording: Recording) -> list[int]:
     """The sites that have given an infinity, a NaN, or the value at which the chip saturates."""
     faults = recording.tables["faults"]
-    steps = faults["step"][(faults["problem"] == 6) & (faults["step"] < recording.steps)]
+    steps = faults["step"][(faults["problem"] == Problem.EXTREME) & (faults["step"] < recording.steps)]
     return recording.rows["site"][steps].tolist()
 
 

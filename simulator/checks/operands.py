@@ -128,5 +128,5 @@ def _out_of_bounds(fault: Fault, call: str, access: Access, victims: str) -> str
         return f"{what}: {beyond}, as it moves whole blocks. Pad the tensor, or step the last block back."
     if access.layout and access.layout.name != "NC1HWC0":
         padded = " × ".join(map(str, access.layout.shape))
-        return f"{what}: {beyond}.{victims} The cube takes whole fractals, {padded} here: give {tensor.name} room for them."
+        return f"{what}: {beyond}.{victims} The cube takes whole fractals, {padded} here: make room for those."
     return f"{what}: {beyond}.{victims} Check the index, the count and the strides, or enlarge {tensor.name}."

@@ -31,7 +31,8 @@ def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = 
     found = [*recording.catalog.findings, *extra]
     stopped = bool(recording.counts.halted) or any(finding.kind in _STOPS for finding in found)
     evidence = Evidence(recording, decoder, Survey(recording, stopped))
-    found += capacity_findings(recording, decoder)
+    if not any(finding.kind == "buffer-overflow" for finding in found):  # a front end that allocates knows better
+        found += capacity_findings(recording, decoder)
     for check in (
         operand_findings,
         site_findings,

@@ -3,12 +3,13 @@
 from simulator.chip import Buffer
 from simulator.engine.decoding import is_touched, operand
 from simulator.engine.execution import is_at_home, lacks_route, start_address
+from simulator.engine.extremes import made_extreme
 from simulator.engine.machine import Machine, Problem
 from simulator.isa.definition import ABSENT, BLOCK, FRACTAL, MAX_OPERANDS, ceil_div
 from simulator.isa.numbers import size_of
 from simulator.native.marks import native
 
-MAX_NEW_FAULTS = 3 * MAX_OPERANDS + 2  # from one instruction
+MAX_NEW_FAULTS = 3 * MAX_OPERANDS + 3  # from one instruction
 
 
 @native
@@ -59,8 +60,10 @@ def _check_operand(machine: Machine, site: int, index: int) -> None:
 
 
 @native
-def note_faults(machine: Machine, site: int) -> None:
+def note_faults(machine: Machine, site: int, executed: bool) -> None:
     bench, at_home = machine.bench, True
+    if executed and made_extreme(machine):
+        _note(machine, site, Problem.EXTREME, 0, 0, 0, 0)
     if bench.illegal_word:
         word, value = bench.illegal_word, bench.illegal_value
         _note(machine, site, Problem.OUT_OF_RANGE, word, value, bench.illegal_low, bench.illegal_high)

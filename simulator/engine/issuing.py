@@ -38,7 +38,7 @@ def issue(machine: Machine, site: int, values: Ints) -> int:
             close_writes(machine, end)
         if op.result_count:
             find_regions(machine)
-    note_faults(machine, site)
+    note_faults(machine, site, executable)
     row, first = machine.rows[counts.rows], counts.values
     row.site, row.context, row.values, row.core, row.pipe = (
         site,

@@ -23,6 +23,7 @@ class Ordering(IntEnum):
     NONE = 0
     ALL = 1
     VECTOR_AUTO = 2  # on Ascend C's vector cores: V after V, and S with any pipe
+    UNIT_FLAG = 3  # the hardware orders it in L0C with others of this kind
 
 
 class Problem(IntEnum):
@@ -32,6 +33,7 @@ class Problem(IntEnum):
     WRONG_BUFFER = 3  # an operand
     NO_ROUTE = 4
     OUT_OF_RANGE = 5  # `subject` is a word, whose `value` is not from `low` to `high`
+    EXTREME = 6  # a result is infinite, NaN, or the value at which the chip saturates; that may be harmless
 
 
 class Row(Struct):

@@ -19,6 +19,7 @@ GUILTY = {
     "unwritten-output": "t.data_move(y_gm",
     "core-race": "t.data_move(y_gm",
     "layout-mismatch": "t.mmad(",
+    "non-finite": "t.vec_mul(",
     "mismatch": "t.data_move(z_gm",
 }
 

@@ -50,9 +50,10 @@ def note_flush(sweep: Sweep) -> None:
 @native
 def note_read_of(sweep: Sweep, space: Space, operand: int, stamp: int, start: int, end: int) -> None:
     """The current row reads global memory that the row `stamp` wrote."""
-    if stamp > sweep.launch_began[sweep.core.context] and _is_unflushed(sweep, space, stamp, start):
-        if row_of(sweep, stamp).context != sweep.core.context or sweep.machine.bench.pipe != Pipe.S:
-            add_clue(sweep, Sign.READ_UNFLUSHED, sweep.stamp, stamp, operand, start, end)
+    if stamp <= sweep.launch_began[sweep.core.context] or not _is_unflushed(sweep, space, stamp, start):
+        return
+    if row_of(sweep, stamp).context != sweep.core.context or sweep.machine.bench.pipe != Pipe.S:
+        add_clue(sweep, Sign.READ_UNFLUSHED, sweep.stamp, stamp, operand, start, end)
 
 
 @native

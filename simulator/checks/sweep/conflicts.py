@@ -41,12 +41,10 @@ def _within_core(sweep: Sweep, earlier: Row, stamp: int, plane: int, region: Reg
         return _ORDERED
     if row.pipe == earlier.pipe == Pipe.M:
         return _ORDERED if region.length * region.count >= _LARGE_PRODUCT else Sign.SHORT_PRODUCT
-    if mine == theirs == 3 and buffer_of(machine, region.operand) == Buffer.L0C:
+    if mine == theirs == Ordering.UNIT_FLAG and buffer_of(machine, region.operand) == Buffer.L0C:
         return _ORDERED
-    if (row.pipe == earlier.pipe == Pipe.V or Pipe.S in (row.pipe, earlier.pipe)) and Ordering.VECTOR_AUTO in (
-        mine,
-        theirs,
-    ):
+    is_covered = row.pipe == earlier.pipe == Pipe.V or Pipe.S in (row.pipe, earlier.pipe)
+    if is_covered and Ordering.VECTOR_AUTO in (mine, theirs):
         return Sign.RAW_POINTER if Ordering.NONE in (mine, theirs) else _ORDERED
     return Sign.SCALAR_LOAD_FIRST if earlier.pipe == Pipe.S and plane != Plane.WRITE else Sign.PIPE_RACE
 

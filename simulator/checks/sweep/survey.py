@@ -137,7 +137,7 @@ def _trait(op: Op) -> Trait:
 
 
 def _global_extents(recording: Recording) -> tuple[NDArray[np.bool_], NDArray[np.int64], NDArray[np.bool_]]:
-    """By allocation: whether it has contents before any core can see it, the bytes to watch, and whether cores write."""
+    """By allocation: whether it has contents from the start, the bytes to watch, and whether any core writes it."""
     allocations, writes = recording.catalog.allocations, recording.tables["writes"]
     sizes = np.array([allocation.size_bytes for allocation in allocations], np.int64)
     defined = np.array([allocation.defined for allocation in allocations], np.bool_)
