@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,12 +13,22 @@ import numpy as np
 from npuviz.debugger.marks import Element, Elements
 from simulator.chip import Buffer
 from simulator.provenance.cells import Cell, Hop, Kind
-from simulator.provenance.extremes import first_extreme, is_extreme
+from simulator.provenance.extremes import extreme_elements, first_extreme
+from simulator.provenance.recipe import Role
 
 if TYPE_CHECKING:
     from npuviz.debugger.session import Session
     from simulator.recording.records import Tensor
     from simulator.trace import Trace
+
+_ENDINGS = {
+    Kind.INPUT: "input",
+    Kind.HOST: "set by the host",
+    Kind.UNWRITTEN: "never written",
+    Kind.CONSTANT: "constant",
+    Kind.PADDING: "padding",
+}
+_ROLES = {Role.SCALAR: "as a scalar", Role.GUESSED: "probably, in a scalar", Role.STEERED: "to choose by"}
 
 
 @dataclass(eq=False)
@@ -30,13 +41,14 @@ class Branch:
     children: list[Branch] = field(default_factory=list)
     depth: int = 0  # grows only where the tree forks
 
-    @property
+    @cached_property
     def first(self) -> Hop:
-        return self.hops[0]
+        """The one that stands for them all: a NaN or an overflow, if there is one."""
+        return next((hop for hop in self.hops if hop.is_extreme), self.hops[0])
 
     @property
     def steps(self) -> list[int]:
-        return list(dict.fromkeys(hop.step for hop in self.hops if hop.step is not None))
+        return list(dict.fromkeys(hop.step for hop in (self.first, *self.hops) if hop.step is not None))
 
 
 class OriginTree:
@@ -73,14 +85,35 @@ class OriginTree:
             indices[cell.tensor.id, core if cell.tensor.buffer is Buffer.GM else cell.core].append(cell.flat)
         return [Elements(self.trace.tensors[tensor], np.unique(flat), core) for (tensor, core), flat in indices.items()]
 
-    def raced_with(self, branch: Branch) -> int | None:
-        """In hardware order: the step whose write it should have read, or the later one that it read instead."""
-        hop = branch.first
+    def note(self, branch: Branch) -> tuple[str, bool]:
+        """What there is to say of a branch beyond its value and its line, and whether that is a fault."""
+        hop, others = branch.first, len(branch.hops) - 1
+        fault = self._race(hop) or ("" if hop.cell.is_inside else "outside the tensor")
+        words = [
+            fault or ("followed elsewhere" if hop.same_as is not None else _ENDINGS.get(hop.kind)),
+            _ROLES.get(hop.role),
+        ]
+        if others:
+            alone = all(other.cell == hop.cell for other in branch.hops)
+            words.append(f"and {others:,} {'earlier' if alone else 'more'}")
+        if hop.step is not None and branch.parent and (reader := branch.parent.first.step) is not None:
+            core = self.trace.core_of[hop.step]
+            words.append(f"on {self.trace.cores[core].name}" if core != self.trace.core_of[reader] else "")
+        if hop.kind is Kind.COMPUTED and hop.constants:
+            words.append(f"with {', '.join(map(short_number, hop.constants))}")
+        return ", ".join(filter(None, words)), bool(fault) or hop.kind is Kind.UNWRITTEN
+
+    def _race(self, hop: Hop) -> str:
+        """In hardware order: how what was read differs from what the program means."""
         reader = None if hop.parent is None else self.hops[hop.parent].step
-        if reader is None or self.trace.order != "hardware":
-            return None
+        if reader is None or self.trace.order != "hardware" or hop.role in (Role.SCALAR, Role.GUESSED):
+            return ""
         meant = self.trace.program_order.tracer.hop(hop.cell, reader).step
-        return None if meant == hop.step else max(step for step in (meant, hop.step) if step is not None)
+        if meant == hop.step:
+            return ""
+        if meant is None or (hop.step is not None and hop.step > meant):
+            return "overwritten too soon"
+        return f"read before line {self.trace.sites[self.trace.site_of[meant]].stack[0].line} wrote it"
 
     def _branch_for(self, hop: Hop, parent: Branch | None) -> Branch:
         site = None if hop.step is None else self.trace.sites[self.trace.site_of[hop.step]]
@@ -109,14 +142,8 @@ def cell_name(cell: Cell) -> str:
     return f"{tensor.name}[{', '.join(map(str, index))}]"
 
 
-def ending(hop: Hop) -> str:
-    """What there is to say of a value, beyond the instruction that wrote it."""
-    if not hop.cell.is_inside:
-        return "outside the tensor"
-    if hop.same_as is not None:
-        return "as elsewhere in the tree"
-    words = {Kind.INPUT: "input", Kind.HOST: "set by the host", Kind.UNWRITTEN: "never written"}
-    return (words | {Kind.CONSTANT: "constant", Kind.PADDING: "padding"}).get(hop.kind, "")
+def short_number(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.5g}"
 
 
 def trace_output(session: Session, tensor: Tensor, index: int) -> None:
@@ -137,11 +164,8 @@ def go_to_first_extreme(session: Session) -> bool:
         return True
     end, beginnings = trace.at(trace.steps), []
     for name, tensor in trace.recording.arguments("outputs").items():
-        extreme = is_extreme(trace.outputs[name], tensor.dtype).reshape(-1)
-        if extreme.any():
-            beginnings.append(
-                first_extreme(trace.tracer, trace.tracer.hop(Cell.of(tensor, int(extreme.argmax()), 0), end))
-            )
+        for flat in extreme_elements(trace.outputs[name], tensor.dtype)[:1].tolist():
+            beginnings.append(first_extreme(trace.tracer, trace.tracer.hop(Cell.of(tensor, flat, 0), end)))
     if not beginnings:
         return False
     hop = min(beginnings, key=lambda hop: hop.settled)

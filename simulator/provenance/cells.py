@@ -2,13 +2,21 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.provenance.recipe import Role
 from simulator.recording.records import Tensor
 from simulator.replay.state import Replay
+
+# The bits of infinity; for float16, of the largest number, at which a chip that saturates leaves an overflow.
+_LEAST_EXTREME_BITS = {DType.float16: 0x7BFF, DType.bfloat16: 0x7F80, DType.float32: 0x7F800000}
+
+
+def are_extreme(bits: Any, dtype: DType) -> Any:
+    """Whether a value, or each of an array, is NaN, infinite or saturated."""
+    return bits & ((1 << 8 * dtype.size - 1) - 1) >= _LEAST_EXTREME_BITS.get(dtype, 1 << 8 * dtype.size - 1)
 
 
 class Place(NamedTuple):
@@ -85,6 +93,10 @@ class Hop:
     def settled(self) -> int:
         """The first position before which the cell has this value."""
         return max(self.written, 0) + (self.step is not None)
+
+    @property
+    def is_extreme(self) -> bool:
+        return are_extreme(self.bits, self.cell.dtype)
 
     @property
     def value(self) -> float:

@@ -63,7 +63,7 @@ class Maker:
 
     def __init__(self, instruction: Instruction, peek: Peek) -> None:
         self.instruction, self._peek = instruction, peek
-        self._operands, self._fields = instruction.operands, _Remembered(instruction._struct)
+        self._operands, self._fields = instruction.operands, _Remembered(instruction.struct)
         self._written = [
             (access, [region[2:] for region in access.regions.tolist() if region[1] & WRITE])
             for access in instruction.accesses

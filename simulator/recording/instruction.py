@@ -76,12 +76,12 @@ class Instruction:
     ) -> None:
         self.site, self.op, self.pipe = site, site.op, pipe
         self.definition: Op = OPS[site.op]
-        self._struct, self._words = self.definition.fields.over(words), words.tolist()
+        self.struct, self._words = self.definition.fields.over(words), words.tolist()
         self._regions, self._tensors = regions, tensors
 
     @property
     def scope(self) -> int:
-        return self._struct.scope
+        return self.struct.scope
 
     @cached_property
     def fields(self) -> dict[str, int]:
@@ -91,7 +91,7 @@ class Instruction:
     @cached_property
     def operands(self) -> dict[str, Access]:
         """Every operand that is present, the destination first."""
-        layouts = self.definition.layouts(self._struct) if self.definition.layouts else {}
+        layouts = self.definition.layouts(self.struct) if self.definition.layouts else {}
         return {
             name: Access(
                 name, tensor, offset, dtype, self._regions[self._regions["operand"] == index], layouts.get(name)
@@ -130,7 +130,7 @@ class Instruction:
             names["scalar"] = f"{value:.6g}" if isinstance(value, float) else value
         for name in self.definition.operands:  # a vector op takes the scalar for a source that is absent
             names.setdefault(name, names.get("scalar", "nothing"))
-        return (wording if isinstance(wording, str) else wording(self._struct)).format_map(names)
+        return (wording if isinstance(wording, str) else wording(self.struct)).format_map(names)
 
 
 class Decoder:

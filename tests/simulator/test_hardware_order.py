@@ -136,3 +136,44 @@ def test_host_writes_between_launches_are_repeated():
         program.copy((y, 64 * launch), (a, 0), 8)
     trace = program.finish()
     assert final_bytes(rerun(trace).replay.recording) == final_bytes(trace.recording)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_unsynchronised_copies_agree_with_a_plain_list_of_events(seed):
+    """Every element is a different number, so its value also says which element of the input it came from."""
+    rng, program = np.random.default_rng(seed), Program("910")
+    shared, a = program.gm("shared", X[:1024]), program.local("a", 0, (1024,))
+    program.launch([shared], [shared])
+    memory, copies = {(shared, 0): X[:1024].copy()}, []
+    for core in range(2):
+        program.on(core)
+        program.copy((a, 0), (shared, 0), 128)
+        program.do("barrier")
+        copies += [(((a, core), 0), ((shared, 0), 0), 1024), None]
+        memory[a, core] = np.zeros(1024, np.float32)
+        for _ in range(300):
+            target, source = [(a, shared), (shared, a), (a, a)][rng.integers(3)]
+            blocks, half = int(rng.integers(1, 33)), int(rng.integers(2))
+            into, start = (8 * int(rng.integers(32)) + 512 * side for side in (half, 1 - half))
+            program.copy((target, into), (source, start), blocks, ordering=Ordering.NONE)
+            copies.append((((target, core * (target == a)), into), ((source, core * (source == a)), start), 8 * blocks))
+    trace = program.finish()
+    hardware, held = trace.in_order("hardware"), {}
+    ends, starts = (
+        [(cycle, reads, step) for step, cycle in enumerate(cycles.tolist()) if copies[step]]
+        for reads, cycles in enumerate((trace.schedule.end, trace.schedule.start))
+    )
+    for _, reads, step in sorted(ends + starts):
+        (target, into), (source, start), count = copies[step]
+        if reads:
+            held[step] = memory[source][start : start + count].copy()
+            continue
+        memory[target][into : into + count] = held.pop(step)
+        if step % 7 == 0:
+            state, tensor = hardware.around(step, done=True), trace.tensors[target[0]]
+            assert np.array_equal(state.read(tensor, target[1]), memory[target])
+            hops = hardware.tracer.origin(hardware.tracer.hop(Cell.of(tensor, into, target[1]), state), 1000)
+            assert (hops[0].step, hops[-1].kind, X[hops[-1].cell.flat]) == (step, Kind.INPUT, memory[target][into])
+            assert {hop.value for hop in hops} == {memory[target][into]}
+    assert np.array_equal(hardware.outputs["shared"], memory[shared, 0])
+    assert not np.array_equal(trace.outputs["shared"], memory[shared, 0])

@@ -140,7 +140,8 @@ class ErrorMap(Canvas):
             and (flat := self.element_under(QPointF(event.pos()))) is not None
         ):
             compared = self.grid.comparison
-            tip = f"{compared.element_name(flat)} = {number(compared.got[flat])}\nexpected {number(compared.expected[flat])}"
+            got, expected = number(compared.got[flat]), number(compared.expected[flat])
+            tip = f"{compared.element_name(flat)} = {got}\nexpected {expected}"
             QToolTip.showText(event.globalPos(), plain_tooltip(tip), self)
             return True
         return super().event(event)

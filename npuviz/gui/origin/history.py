@@ -8,10 +8,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from npuviz.debugger import wording
+from npuviz.debugger.origin import short_number
 from npuviz.debugger.session import Session
 from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.heatmap.drawing import CENTRE, LEFT, RIGHT, draw_text, faded, font, hatch
-from npuviz.gui.origin.rows import short_number, step_tip
+from npuviz.gui.origin.rows import step_tip
 from npuviz.gui.theme import current_theme
 from simulator.chip import Pipe
 from simulator.provenance.uses import History

@@ -8,7 +8,7 @@ from npuviz.gui.origin.error_map import ErrorGrid, ErrorMap
 from npuviz.gui.panel import Panel
 from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, set_role
 from simulator.provenance.comparison import Comparison, number
-from simulator.provenance.extremes import is_extreme
+from simulator.provenance.extremes import extreme_elements
 from simulator.trace import Trace
 
 
@@ -75,7 +75,9 @@ class MismatchPanel(Panel):
         self.worst_text.setText(
             f"{comparison.element_name(worst)} is {got}, not {expected}" if count else "Click any element to trace it."
         )
-        self.first_extreme.setVisible(bool(is_extreme(comparison.got[comparison.wrong], comparison.tensor.dtype).any()))
+        self.first_extreme.setVisible(
+            extreme_elements(comparison.got[comparison.wrong], comparison.tensor.dtype).size > 0
+        )
         self.map.grid = ErrorGrid(comparison, self._trace.last_cores(comparison.tensor))
         self.map.refresh()
 

@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QStackedWidget
 
 from npuviz.debugger import wording
 from npuviz.debugger.marks import Element
-from npuviz.debugger.origin import OriginTree, cell_name
+from npuviz.debugger.origin import OriginTree, cell_name, short_number
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.origin.history import HistoryPlot
-from npuviz.gui.origin.rows import TreeRows, short_number, step_cells, step_tip
+from npuviz.gui.origin.rows import TreeRows, step_cells, step_tip
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets import ElidedLabel, EmptyState, SegmentedButtons

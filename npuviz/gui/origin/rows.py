@@ -4,23 +4,16 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 
 from npuviz.debugger import wording
-from npuviz.debugger.origin import Branch, OriginTree, cell_name, ending
+from npuviz.debugger.origin import Branch, OriginTree, cell_name, short_number
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets.rows import MARGIN_PX, ROW_PX, Cell, RowList
 from simulator.chip import Pipe
 from simulator.provenance.cells import Hop, Kind
-from simulator.provenance.extremes import is_extreme
-from simulator.provenance.recipe import Role
 from simulator.trace import Trace
 
 INDENT_PX = 12
 MOST_INDENTS = 7
 DOT_PX = 3.5
-_ROLES = {Role.SCALAR: "as a scalar", Role.GUESSED: "probably, in a scalar", Role.STEERED: "to choose by"}
-
-
-def short_number(value: float) -> str:
-    return str(value) if isinstance(value, int) else f"{value:.5g}"
 
 
 def step_cells(trace: Trace, step: int) -> list[Cell]:
@@ -47,6 +40,7 @@ class TreeRows(RowList):
     def __init__(self) -> None:
         super().__init__(self._cells, self._describe)
         self.tree: OriginTree | None = None
+        self._rows: dict[Branch, int] = {}
         self._notes: dict[int, tuple[str, bool]] = {}
 
     def show_tree(self, tree: OriginTree | None) -> None:
@@ -90,62 +84,24 @@ class TreeRows(RowList):
                 Cell(f"Stopped after {len(self.tree.hops):,} values. Follow further", theme.accent, 0),
             ]
         branch = self.tree.rows[row]
-        hop, (note, alarming) = branch.first, self._note(row)
-        others = len(branch.hops) - 1
-        extreme = any(is_extreme(each.value, each.cell.dtype) for each in branch.hops[:64])
+        if row not in self._notes:
+            self._notes[row] = self.tree.note(branch)
+        hop, (note, alarming) = branch.first, self._notes[row]
         return [
             Cell("", theme.text, 8 + _indent(branch)),
             Cell(cell_name(hop.cell), theme.text, mono=True),
-            Cell(
-                f"and {others:,} more" if others else f"= {short_number(hop.value)}",
-                theme.nan if extreme else theme.muted,
-                mono=not others,
-            ),
-            Cell(
-                note,
-                theme.error if alarming else theme.faint if hop.step is not None else theme.muted,
-                0,
-                right=hop.step is None,
-            ),
+            Cell(f"= {short_number(hop.value)}", theme.nan if hop.is_extreme else theme.muted, mono=True),
+            Cell(note, theme.error if alarming else theme.muted, 0),
             *(step_cells(self.tree.trace, hop.step) if hop.step is not None else []),
         ]
-
-    def _note(self, row: int) -> tuple[str, bool]:
-        """What else to know about a branch, and whether that is a fault."""
-        if row not in self._notes and self.tree:
-            trace, branch = self.tree.trace, self.tree.rows[row]
-            hop, racer = branch.first, self.tree.raced_with(branch)
-            if racer is not None:
-                line = trace.sites[trace.site_of[racer]].stack[0].line
-                self._notes[row] = (
-                    "overwritten too soon" if racer == hop.step else f"read before line {line} wrote it",
-                    True,
-                )
-            else:
-                moved = (
-                    hop.step is not None and len({int(trace.core_of[step]) for step in self._both_steps(branch)}) > 1
-                )
-                words = [ending(hop), _ROLES.get(hop.role), moved and f"on {trace.cores[trace.core_of[hop.step]].name}"]
-                if hop.kind is Kind.COMPUTED and hop.constants:
-                    words.append(f"with {', '.join(map(short_number, hop.constants))}")
-                self._notes[row] = (
-                    ", ".join(word for word in words if word),
-                    hop.kind is Kind.UNWRITTEN or not hop.cell.is_inside,
-                )
-        return self._notes[row]
-
-    @staticmethod
-    def _both_steps(branch: Branch) -> list[int]:
-        return branch.steps[:1] + (branch.parent.steps[:1] if branch.parent else [])
 
     def _describe(self, row: int) -> str:
         if self.tree is None or row == len(self.tree.rows):
             return ""
         branch = self.tree.rows[row]
         lines = [f"{cell_name(hop.cell)} = {wording.number(hop.value)}" for hop in branch.hops[:6]]
-        if len(branch.hops) > len(lines):
-            lines.append(f"and {len(branch.hops) - len(lines):,} more")
-        lines.append(self._note(row)[0])
+        lines += ["…"] * (len(branch.hops) > len(lines))
+        lines.append(self.tree.note(branch)[0])
         if branch.steps:
             lines.append(step_tip(self.tree.trace, branch.steps[0]))
         return "\n".join(filter(None, lines))
