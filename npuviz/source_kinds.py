@@ -5,31 +5,32 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from simulator.errors import LoadError
+from simulator.frontends.ascendc.folders import SUFFIXES
 from simulator.recording.sources import read_source
 
 
 @dataclass(frozen=True)
 class SourceKind:
     language: str
-    front_end: str | None  # `module:function`, called with (job, recorder) in the child; None if there is none yet
+    front_end: str  # `module:function`, called with (job, recorder) in the child
     unused_keywords: tuple[str, ...] = ()  # those that mean nothing for it, and so are refused
+    builds: bool = False  # then the function takes (job, progress), and gives one that takes the recorder
 
 
 _PYTHON = SourceKind(
     "TIK", "simulator.frontends.python_host:run_python", ("blocks", "sources", "include_dirs", "defines", "auto_sync")
 )
-_CPP = SourceKind("Ascend C", None)
+_CPP = SourceKind("Ascend C", "simulator.frontends.ascendc.run:prepare", builds=True)
 _PYTHON_MARKS = {"PyPTO": r"\b(import|from) pypto\b", "TIK": r"\bTik\(", "TBE DSL": r"\bplaceholder\("}
 
-SOURCE_KINDS = {".py": _PYTHON} | dict.fromkeys((".asc", ".cpp", ".cc", ".cxx", ".cce"), _CPP)
+SOURCE_KINDS = {".py": _PYTHON} | dict.fromkeys(SUFFIXES, _CPP)
 
 
 def source_kind(source: Path) -> SourceKind:
     kind = SOURCE_KINDS.get(source.suffix.lower())
     if kind is None:
-        raise LoadError("npuviz opens Python kernels (.py) and launch files (.toml), and this is neither", str(source))
-    if kind.front_end is None:
-        raise LoadError(f"this version of npuviz cannot run {kind.language}; it runs TIK kernels (.py)", str(source))
+        known = "Python (.py), Ascend C (.asc, .cpp), launch files (.toml) and saved runs (.npurun)"
+        raise LoadError(f"npuviz opens {known}, and this is none of them", str(source))
     return kind
 
 

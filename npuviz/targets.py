@@ -7,8 +7,9 @@ from typing import Any
 from npuviz.catalog import bundled_folders
 from npuviz.keywords import CHECKS, check_keyword, locate
 from npuviz.launch_file import LAUNCH_FILE_NAME, read_launch_file
-from npuviz.source_kinds import source_kind
+from npuviz.source_kinds import SOURCE_KINDS, source_kind
 from simulator.errors import LoadError
+from simulator.frontends.ascendc.folders import folder_keywords
 from simulator.frontends.job import Job
 from simulator.hints import did_you_mean
 
@@ -25,6 +26,9 @@ def resolve(target: str | os.PathLike[str], **given: Any) -> Job:
     if path.suffix.lower() == ".toml":
         launch = read_launch_file(path)
         source, keywords = launch.source, launch.keywords
+    elif path.is_dir():
+        keywords = folder_keywords(path)
+        source = keywords.pop("source")
     kind = source_kind(source)
 
     for key, value in given.items():
@@ -52,12 +56,9 @@ def _find(target: str | os.PathLike[str]) -> Path:
     if path.suffix.lower() == ".npurun":
         raise LoadError("this version of npuviz cannot open saved runs", str(path))
     if path.is_dir():
-        if not (path / LAUNCH_FILE_NAME).is_file():
-            reason = "this version of npuviz cannot run vendor sample or operator projects; name a .py file in it"
-            raise LoadError(f"the folder has no {LAUNCH_FILE_NAME}, and {reason}", str(path))
-        return path / LAUNCH_FILE_NAME
+        return path / LAUNCH_FILE_NAME if (path / LAUNCH_FILE_NAME).is_file() else path
     if not path.exists():
-        neighbours = [file.name for file in path.parent.glob("*") if file.suffix in (".py", ".toml")]
+        neighbours = [file.name for file in path.parent.glob("*") if file.suffix in (*SOURCE_KINDS, ".toml")]
         hint = did_you_mean(path.name, [*neighbours, *kernels], otherwise="`npuviz list` shows the bundled kernels")
         raise LoadError(f"there is no such file or bundled kernel{hint}", os.fspath(target))
     if not path.is_file():

@@ -59,16 +59,15 @@ def execute(
 
 def _await_start(child: Child, mailbox: Mailbox, report: Callable[[str], None], cancel: threading.Event) -> None:
     """Start-up and compilation are not the user's time, and have no limit."""
-    announced = False
+    announced = ""
     while True:
         ended = child.exit_status() is not None
         if mailbox.has_reached(Phase.RUNNING):
             return
         if ended:
             raise mailbox.load_error() or LoadError(f"the simulator's process could not start: {child.last_words()}")
-        if not announced and mailbox.has_reached(Phase.COMPILING):
-            report("Compiling the engine for this machine; this happens once, and takes about a minute")
-            announced = True
+        if (message := mailbox.progress()) != announced:
+            report(announced := message)
         if cancel.wait(_POLL_SECONDS):
             raise Cancelled
 

@@ -13,7 +13,6 @@ from simulator.frontends.job import EntryNeedsArguments, Job
 
 
 class Phase(Enum):
-    COMPILING = auto()
     RUNNING = auto()
     FINISHED = auto()
 
@@ -39,6 +38,15 @@ class Mailbox:
 
     def has_reached(self, phase: Phase) -> bool:
         return (self.folder / phase.name).exists()
+
+    def post_progress(self, message: str) -> None:
+        with (self.folder / "progress.txt").open("a", encoding="utf-8", errors="replace") as file:
+            file.write(f"{message}\n")
+
+    def progress(self) -> str:
+        """The last message, if any."""
+        path = self.folder / "progress.txt"
+        return "".join(path.read_text(encoding="utf-8", errors="replace").split("\n")[-2:-1]) if path.exists() else ""
 
     def post_load_error(self, error: LoadError) -> None:
         fields = [isinstance(error, EntryNeedsArguments), error.message, error.file and str(error.file), error.line]

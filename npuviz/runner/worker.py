@@ -4,8 +4,11 @@ import importlib
 import os
 import pkgutil
 import random
+import select
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
 from typing import NoReturn
 
 import numpy as np
@@ -30,7 +33,7 @@ _LATE_IMPORTS = ("ml_dtypes", "numpy.random", "platformdirs")
 
 def main() -> NoReturn:
     lifeline = _detach_stdin()
-    _import_everything()
+    _import_everything(lifeline)
     request = receive_request(os.fdopen(lifeline, "rb", closefd=False))
     if request:
         guards.end_with_parent(lifeline, request.mailbox)
@@ -49,11 +52,16 @@ def _detach_stdin() -> int:
     return lifeline
 
 
-def _import_everything() -> None:
+def _is_idle(lifeline: int) -> bool:
+    """Whether this child was started ahead of its request, so that imports cost no one any time."""
+    return sys.platform != "win32" and not select.select([lifeline], [], [], 0)[0]
+
+
+def _import_everything(lifeline: int) -> None:
     for name in _LATE_IMPORTS:
         importlib.import_module(name)
     for kind in SOURCE_KINDS.values():
-        if kind.front_end:
+        if not kind.builds or _is_idle(lifeline):
             pkgutil.resolve_name(kind.front_end)
 
 
@@ -62,6 +70,7 @@ def _serve(request: Request) -> None:
     os.environ.update(request.environment)
     job, mailbox = request.job(), request.mailbox
     _build_engine(mailbox)
+    run_kernel = _prepare(job, mailbox)
     mailbox.recording.mkdir()
     recorder = Recorder(mailbox.recording, seed=job.seed, max_steps=job.max_steps, timeout=job.timeout)
     _enter(job)
@@ -69,15 +78,21 @@ def _serve(request: Request) -> None:
     guards.limit_resources()
     guards.leave_stack_on_death(mailbox, job.timeout)
     mailbox.announce(Phase.RUNNING)
-    _run(job, recorder)
+    _run(job, run_kernel, recorder)
     capture.finish()
     recorder.close()
 
 
 def _build_engine(mailbox: Mailbox) -> None:
     if not library.is_built(_NATIVE_MODULES):
-        mailbox.announce(Phase.COMPILING)
+        mailbox.post_progress("Compiling the engine for this machine; this happens once, and takes about a minute")
         library.build(_NATIVE_MODULES)
+
+
+def _prepare(job: Job, mailbox: Mailbox) -> Callable[[Recorder], None]:
+    kind = source_kind(job.source)
+    front_end = pkgutil.resolve_name(kind.front_end)
+    return front_end(job, mailbox.post_progress) if kind.builds else partial(front_end, job)
 
 
 def _enter(job: Job) -> None:
@@ -95,10 +110,9 @@ def _enter(job: Job) -> None:
         raise LoadError(f"cannot work in this folder: {error.strerror}", str(job.workdir)) from None
 
 
-def _run(job: Job, recorder: Recorder) -> None:
-    front_end = pkgutil.resolve_name(str(source_kind(job.source).front_end))
+def _run(job: Job, run_kernel: Callable[[Recorder], None], recorder: Recorder) -> None:
     try:
-        front_end(job, recorder)
+        run_kernel(recorder)
         record_expectations(job, recorder)
     except RunStopped:
         pass  # its finding is recorded, and the outputs are too incomplete to compare

@@ -28,7 +28,7 @@ class Memories:
 
     def __init__(self, machine: Machine, file: Path) -> None:
         self.images: list[NDArray[np.uint8]] = []
-        self._machine, self._file, self._end = machine, file, 0
+        self._machine, self.file, self._end = machine, file, 0
         self._local: dict[tuple[int, int], NDArray[np.uint8]] = {}
         self._cores = 0
         machine.assign(memories=Memory.new_table(0), local=np.zeros(0, np.int64), sizes=np.zeros(BUFFERS, np.int64))
@@ -39,7 +39,7 @@ class Memories:
             raise LoadError(f"the global tensors take {total}, and the limit is {limit}")
         allocation, memory = Allocation(self._end, size_bytes, contents is not None), len(self.images)
         try:
-            image = map_to_write(self._file, size_bytes + GUARD_BYTES, self._end)
+            image = map_to_write(self.file, size_bytes + GUARD_BYTES, self._end)
         except OSError as error:
             raise LoadError(f"no room for a global tensor of {byte_size(size_bytes)}: {error.strerror}") from None
         filled = size_bytes if zeros else 0

@@ -16,6 +16,11 @@ struct Operand {
           dtype(static_cast<int64_t>(view.dtype == DType::int4 ? DType::int8 : view.dtype)) {}
 };
 
+struct OpFacts {
+    int words, operands, pipe;  // the pipe is -1 where the operands decide
+    int results[8];             // the positions of the words that the engine sets, then zeros
+};
+
 // An instruction's words start at `scope`; its operands follow.
 struct Row {
     int64_t opcode = -1;

@@ -1,11 +1,13 @@
 // What the runtime offers to the code that lowers an API call to instructions.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "isa.h"  // generated from simulator/isa: op::Copy and its kin, fields::..., and the enums in isa::
-#include "npuviz/view.h"
+#include "npuviz/queues.h"
 
 #define NPUVIZ_PRINTF(format_position) __attribute__((format(printf, format_position, format_position + 1)))
 
@@ -20,12 +22,14 @@ constexpr int64_t round_up(int64_t count, int64_t unit) { return ceil_div(count,
 // An instruction that only the other kind of core has is skipped, as on the chip.
 void emit(Row& row);
 inline void emit(Row&& row) { emit(row); }
+void emit_with_unit_flag(Row& row);  // for an Mmad or Fixpipe that the hardware orders with the other
 
 // While one lives, the instructions emitted wait for earlier ones that touch the same local bytes, with no flags.
 // It is for the inside of a library call, which the vendor's library keeps in order itself.
 struct KeptInOrder {
-    KeptInOrder();
+    explicit KeptInOrder(isa::Ordering ordering = isa::Ordering::ALL);
     ~KeptInOrder();
+    int64_t outer;
 };
 
 // Findings, at the user's line. In a message, {call} stands for the API call's name.
@@ -70,18 +74,14 @@ View global_scratch(const char* name, int64_t bytes, DType dtype);  // new globa
 int64_t bytes_left(const View& view);           // from the view to the end of its tensor
 int64_t local_address(const View& view);        // in its buffer
 
-// Sync on the current core
-void set_flag(pipe_t source, pipe_t target, int id);
-void wait_flag(pipe_t source, pipe_t target, int id);
-void barrier(pipe_t pipe);
-int take_event(pipe_t source, pipe_t target);   // reserves the lowest free id
-void release_event(pipe_t source, pipe_t target, int id);
-void hand_over(pipe_t source, pipe_t target);   // a set and its wait
+// A set and its wait, on a free id. sync.h and queues.h have set_flag, wait_flag, barrier and take_event.
+void hand_over(pipe_t source, pipe_t target);
 
 // Runs `work` as the block's cube core, once this core's earlier MTE3 work is done, and gives a ticket. Awaiting the
 // ticket holds this core until the work's fixpipes are done. On a cube core it just runs `work`.
 using Ticket = int64_t;
 Ticket on_cube_core(const std::function<void()>& work);
 void await_ticket(Ticket ticket);
+void give_way();  // lets the other cores take a turn
 
 }  // namespace npuviz

@@ -7,8 +7,9 @@ from functools import cache
 
 from simulator.chip import Buffer, Pipe
 from simulator.dtypes import DType
+from simulator.engine.machine import Ordering
 from simulator.isa.definition import Fields, Op, Operand
-from simulator.isa.table import NATIVE_MODULES, OP_NUMBERS, OPS
+from simulator.isa.table import MAX_WORDS, NATIVE_MODULES, OP_NUMBERS, OPS
 
 _CPP_KEYWORDS = {"signed", "unsigned", "default", "register", "operator", "short", "long", "new", "case", "auto"}
 
@@ -19,12 +20,14 @@ def isa_header() -> str:
     lines = [
         '#pragma once\n#include "row.h"\nnamespace npuviz {',
         "namespace isa {",
-        *map(_enum, _enums()),
+        *map(_enum, (Ordering, *_enums())),
         "}\nnamespace fields {",
         *map(_fields, kinds),
         "}\nnamespace op {",
         *map(_op, OPS.values()),
-        "}}\n",
+        f"}}\nconstexpr int MAX_WORDS = {MAX_WORDS};\ninline constexpr OpFacts OP_FACTS[] = {{",
+        *map(_facts, OPS.values()),
+        "};\n}\n",
     ]
     return "\n".join(lines)
 
@@ -55,6 +58,12 @@ def _op(op: Op) -> str:
     defaults = "".join(f" words()[{op.words[field]}] = int64_t({value:d}ull);" for field, value in op.defaults.items())
     body = f"{name}() {{ opcode = {OP_NUMBERS[op.name]};{defaults} }}"
     return f"struct {name} : fields::{_struct_name(op.fields)} {{ {body} }};"
+
+
+def _facts(op: Op) -> str:
+    pipe = -1 if op.pipe is None or not op.operands else int(op.pipe)
+    results = ", ".join(str(op.words[name]) for name in op.results)
+    return f"{{{len(op.words)}, {len(op.operands)}, {pipe}, {{{results}}}}},"
 
 
 def _struct_name(kind: type[Fields]) -> str:

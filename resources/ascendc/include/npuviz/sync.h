@@ -1,0 +1,103 @@
+// Flags and barriers, within a core and between cores.
+#pragma once
+
+#include "npuviz/tensors.h"
+
+namespace AscendC {
+
+// Each is its source pipe times 8, plus its target pipe.
+#define NPUVIZ_EVENT(source, target) source##_##target = PIPE_##source * 8 + PIPE_##target
+#define NPUVIZ_EVENTS(source)                                                                              \
+    NPUVIZ_EVENT(source, S), NPUVIZ_EVENT(source, V), NPUVIZ_EVENT(source, M), NPUVIZ_EVENT(source, MTE1), \
+        NPUVIZ_EVENT(source, MTE2), NPUVIZ_EVENT(source, MTE3), NPUVIZ_EVENT(source, FIX)
+enum class HardEvent : uint8_t {
+    NPUVIZ_EVENTS(S), NPUVIZ_EVENTS(V), NPUVIZ_EVENTS(M), NPUVIZ_EVENTS(MTE1), NPUVIZ_EVENTS(MTE2),
+    NPUVIZ_EVENTS(MTE3), NPUVIZ_EVENTS(FIX), MAX
+};
+#undef NPUVIZ_EVENTS
+#undef NPUVIZ_EVENT
+
+using TEventID = int8_t;
+enum class MemDsbT { ALL, DDR, UB, SEQ };
+
+}  // namespace AscendC
+
+namespace npuviz {
+
+constexpr pipe_t source_of(AscendC::HardEvent event) { return pipe_t(int(event) / 8); }
+constexpr pipe_t target_of(AscendC::HardEvent event) { return pipe_t(int(event) % 8); }
+
+void set_flag(pipe_t source, pipe_t target, int id);
+void wait_flag(pipe_t source, pipe_t target, int id);
+void barrier(pipe_t pipe);
+
+void set_cross_core_flag(int mode, pipe_t pipe, int id);
+void wait_cross_core_flag(int id);
+void sync_all(bool vector_cores_only, int used_cores);
+void signal_block(int64_t block, int id);
+void await_block(int64_t block, int id);
+void notify_next_block();
+void await_previous_block();
+
+}  // namespace npuviz
+
+using npuviz::set_flag;
+using npuviz::wait_flag;
+inline void pipe_barrier(pipe_t pipe) { npuviz::barrier(pipe); }
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
+    npuviz::set_cross_core_flag(config >> 4 & 3, pipe, config >> 8 & 15);
+}
+inline void wait_flag_dev(int64_t id) { npuviz::wait_cross_core_flag(id); }
+
+namespace AscendC {
+
+template <HardEvent event>
+void SetFlag(int32_t id) { npuviz::set_flag(npuviz::source_of(event), npuviz::target_of(event), id); }
+template <HardEvent event>
+void WaitFlag(int32_t id) { npuviz::wait_flag(npuviz::source_of(event), npuviz::target_of(event), id); }
+template <pipe_t pipe>
+void PipeBarrier() { npuviz::barrier(pipe); }
+template <MemDsbT>
+void DataSyncBarrier() { npuviz::barrier(PIPE_ALL); }
+
+template <pipe_t source, pipe_t target>
+struct TQueSync {
+    void SetFlag(TEventID id) { npuviz::set_flag(source, target, id); }
+    void WaitFlag(TEventID id) { npuviz::wait_flag(source, target, id); }
+};
+
+template <uint8_t mode, pipe_t pipe>
+void CrossCoreSetFlag(uint16_t id) { npuviz::set_cross_core_flag(mode, pipe, id); }
+template <uint8_t = 0, pipe_t = PIPE_S>
+void CrossCoreWaitFlag(uint16_t id) { npuviz::wait_cross_core_flag(id); }
+template <pipe_t pipe>
+void NotifyEvent(uint16_t id) { npuviz::set_cross_core_flag(2, pipe, id); }
+template <pipe_t = PIPE_S>
+void WaitEvent(uint16_t id) { npuviz::wait_cross_core_flag(id); }
+
+template <bool isAIVOnly = true>
+void SyncAll() { npuviz::sync_all(isAIVOnly, 0); }
+
+// On the chip the calls below poll their workspaces. Here they are the meetings that they stand for.
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0) {
+    npuviz::sync_all(isAIVOnly, usedCores);
+}
+template <bool = true>
+void IBSet(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t block, int32_t id) {
+    npuviz::signal_block(block, id);
+}
+template <bool = true>
+void IBWait(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t block, int32_t id) {
+    npuviz::await_block(block, id);
+}
+inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>&, LocalTensor<int32_t>&) { npuviz::barrier(PIPE_ALL); }
+inline void NotifyNextBlock(GlobalTensor<int32_t>&, LocalTensor<int32_t>&) { npuviz::notify_next_block(); }
+inline void WaitPreBlock(GlobalTensor<int32_t>&, LocalTensor<int32_t>&) { npuviz::await_previous_block(); }
+
+// These overlap one launch with the next; here launches always run one after another.
+template <pipe_t = PIPE_MTE3, pipe_t = PIPE_FIX>
+void SetNextTaskStart() {}
+inline void WaitPreTaskEnd() {}
+
+}  // namespace AscendC

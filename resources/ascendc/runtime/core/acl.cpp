@@ -1,0 +1,134 @@
+// Device memory and facts about the chip, for host code.
+#include "npuviz/acl.h"
+
+#include <cerrno>
+#include <cstring>
+
+#include "memory.h"
+#include "npuviz/launch.h"
+#include "npuviz/platform.h"
+
+using namespace npuviz;
+
+namespace {
+
+// Whether the bytes lie inside their allocation, if they are the device's at all.
+bool fits(const Allocation* allocation, const void* pointer, size_t bytes) {
+    if (!allocation) return true;
+    const uintptr_t offset = uintptr_t(pointer) - allocation->start;
+    if (offset <= allocation->bytes && bytes <= allocation->bytes - offset) return true;
+    report_error("out-of-bounds", "{call} reaches bytes %ld to %ld of a device allocation that has %zu.", long(offset),
+                 long(offset + bytes), size_t(allocation->bytes));
+    return false;
+}
+
+aclError refuse_size(size_t capacity, size_t bytes) {
+    report_error("out-of-bounds", "{call} fails: it is to write %zu bytes, but is told that there is room for %zu.", bytes, capacity);
+    return ACL_ERROR_INVALID_PARAM;
+}
+
+}  // namespace
+
+aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy) {
+    *pointer = reinterpret_cast<void*>(adopt(ask("allocate", {int64_t(bytes), false})).start);
+    return ACL_SUCCESS;
+}
+
+// The recording keeps the bytes.
+aclError aclrtFree(void* pointer) {
+    Allocation* allocation = allocation_near(uintptr_t(pointer));
+    if (!allocation) return ACL_ERROR_INVALID_PARAM;
+    allocation->is_freed = true;
+    return ACL_SUCCESS;
+}
+
+// Like the real ones, these are whole pages, which forgive a program that writes a little past its size.
+aclError aclrtMallocHost(void** pointer, size_t bytes) {
+    *pointer = std::calloc(round_up(bytes + 1, 4096), 1);
+    return *pointer ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtFreeHost(void* pointer) {
+    if (allocation_near(uintptr_t(pointer))) return ACL_ERROR_INVALID_PARAM;
+    std::free(pointer);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMemcpy(void* target, size_t capacity, const void* source, size_t bytes, aclrtMemcpyKind) {
+    if (bytes > capacity) return refuse_size(capacity, bytes);
+    const Allocation *into = allocation_near(uintptr_t(target)), *from = allocation_near(uintptr_t(source));
+    if (!target || !source || !fits(into, target, bytes) || !fits(from, source, bytes)) return ACL_ERROR_INVALID_PARAM;
+    if (from) {
+        ask("read_by_host", {from->memory});
+        source = from->image + (uintptr_t(source) - from->start);
+    }
+    if (into) ask("write_from_host", {into->memory, int64_t(uintptr_t(target) - into->start), int64_t(source), int64_t(bytes)});
+    else std::memmove(target, source, bytes);
+    return ACL_SUCCESS;
+}
+
+aclError aclrtMemset(void* target, size_t capacity, int32_t value, size_t bytes) {
+    if (bytes > capacity) return refuse_size(capacity, bytes);
+    return aclrtMemcpy(target, capacity, std::vector<uint8_t>(bytes + 1, value).data(), bytes, ACL_MEMCPY_DEFAULT);
+}
+
+aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value) {
+    *value = cube_core_count() * (attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 2 : 1);
+    return ACL_SUCCESS;
+}
+
+const char* aclrtGetSocName() {
+    static const std::string name = text_of("Ascend%s", setup.chip_name);
+    return name.c_str();
+}
+
+errno_t memcpy_s(void* target, size_t capacity, const void* source, size_t bytes) {
+    return bytes > capacity ? ERANGE : (std::memmove(target, source, bytes), EOK);
+}
+
+errno_t memset_s(void* target, size_t capacity, int value, size_t bytes) {
+    return bytes > capacity ? ERANGE : (std::memset(target, value, bytes), EOK);
+}
+
+void* npuviz::gm_alloc(size_t bytes) {
+    return reinterpret_cast<void*>(adopt(ask("allocate", {int64_t(bytes), true})).start);
+}
+
+void npuviz::gm_free(void* pointer) { aclrtFree(pointer); }
+
+bool npuviz::read_file(const char* path, size_t& size, void* buffer, size_t capacity) {
+    std::FILE* file = std::fopen(path, "rb");
+    if (!file) ask("refuse", {here().place->id}, text_of("cannot read %s: %s", path, std::strerror(errno)));
+    std::fseek(file, 0, SEEK_END);
+    const size_t found = std::ftell(file);
+    if (found > capacity) {
+        ask("refuse", {here().place->id}, text_of("%s has %zu bytes, but the program has room for %zu", path, found, capacity));
+    }
+    std::rewind(file);
+    size = std::fread(buffer, 1, found, file);
+    std::fclose(file);
+    return true;
+}
+
+namespace platform_ascendc {
+
+uint32_t PlatformAscendC::GetCoreNumAic() const { return cube_core_count(); }
+
+void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
+    constexpr int64_t L2_BYTES = 192ll << 20, HBM_BYTES = 64ll << 30, UB_KEPT_BYTES = 256;
+    const int64_t sizes[] = {capacity_of(Buffer::L0A), capacity_of(Buffer::L0B), capacity_of(Buffer::L0C),
+                             capacity_of(Buffer::L1),  L2_BYTES, capacity_of(Buffer::UB) - UB_KEPT_BYTES,
+                             HBM_BYTES,                capacity_of(Buffer::FB),  capacity_of(Buffer::BT), 0};
+    bytes = sizes[int(memory)];
+}
+
+uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
+    return cube_cores && vector_cores > cube_cores ? ceil_div(slices, vector_cores / cube_cores) : slices;
+}
+
+PlatformAscendC* PlatformAscendCManager::GetInstance(const char*) {
+    static PlatformAscendC platform;
+    return &platform;
+}
+
+}  // namespace platform_ascendc

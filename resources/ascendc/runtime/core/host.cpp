@@ -1,0 +1,169 @@
+// Loads and runs the user's program, and gets back out of it however it ends.
+#include "host.h"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <sys/time.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "cores.h"
+#include "memory.h"
+
+namespace npuviz {
+
+Setup setup;
+StackRange current_stack;
+
+namespace {
+
+enum Exit { RETURNED, LEFT, SIGNALLED };
+constexpr int FATAL_SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGALRM};
+constexpr int SIGNAL_COUNT = sizeof FATAL_SIGNALS / sizeof(int);
+
+sigjmp_buf way_out;
+pthread_t program_thread;
+uintptr_t program_start, program_end;
+volatile bool is_overtime;
+struct {
+    int number;
+    uintptr_t address;
+    Backtrace backtrace;
+} caught;
+
+void set_alarm(double seconds) {
+    itimerval timer{};
+    timer.it_value = {time_t(seconds), suseconds_t((seconds - time_t(seconds)) * 1e6)};
+    setitimer(ITIMER_REAL, &timer, nullptr);
+}
+
+std::pair<uintptr_t, uintptr_t> counter_and_frame(const ucontext_t& interrupted) {
+#if defined(__x86_64__)
+    return {interrupted.uc_mcontext.gregs[REG_RIP], interrupted.uc_mcontext.gregs[REG_RBP]};
+#else
+    return {interrupted.uc_mcontext.pc, interrupted.uc_mcontext.regs[29]};
+#endif
+}
+
+void on_signal(int number, siginfo_t* info, void* interrupted) {
+    if (!pthread_equal(pthread_self(), program_thread)) {
+        if (number == SIGALRM) pthread_kill(program_thread, number);
+        else signal(number, SIG_DFL), raise(number);
+        return;
+    }
+    const auto [counter, frame] = counter_and_frame(*static_cast<ucontext_t*>(interrupted));
+    if (number == SIGALRM && (counter < program_start || counter >= program_end)) {
+        is_overtime = true;  // only the user's own code is safe to leave half way
+        return set_alarm(0.001);
+    }
+    caught.number = number, caught.address = uintptr_t(info->si_addr);
+    caught.backtrace.returns[0] = counter + 1, caught.backtrace.depth = 1;
+    caught.backtrace.walk(frame);
+    siglongjmp(way_out, SIGNALLED);
+}
+
+void swap_handlers(struct sigaction* handlers, stack_t& stack) {
+    for (int at = 0; at < SIGNAL_COUNT; ++at) {
+        const struct sigaction wanted = handlers[at];
+        sigaction(FATAL_SIGNALS[at], &wanted, &handlers[at]);
+    }
+    const stack_t wanted = stack;
+    sigaltstack(&wanted, &stack);
+}
+
+void run_program(const char* path, const char* entry, int64_t entry_offset) {
+    void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) ask("refuse_library", {}, dlerror());
+    char* arguments[] = {const_cast<char*>(entry), nullptr};
+    const Reply code = ask("loaded", {int64_t(library)});
+    program_start = code[0], program_end = code[1];
+    const int status = reinterpret_cast<int (*)(int, char**)>(program_start + entry_offset)(1, arguments);
+    ask("returned", {-1, status});
+}
+
+// After the program, whose stacks are gone. Each step may ask, and so come back here through `way_out`.
+void tidy_up(Exit how) {
+    static int stage = 0;
+    set_alarm(0);
+    running = nullptr;
+    if (stage++ > 2) return;
+    if (how == SIGNALLED) ask("signalled", {place_of(caught.backtrace).id, caught.number, int64_t(caught.address)});
+    abandon_launch();
+    send_repeat_counts();
+}
+
+}  // namespace
+
+Reply ask(const char* request, const std::vector<int64_t>& words, const std::string& text) {
+    Reply reply{};
+    int64_t goes_on = 0;
+    on_main_stack([&] { goes_on = setup.answer(request, words.data(), words.size(), text.c_str(), reply.words); });
+    if (!goes_on) leave_program();
+    return reply;
+}
+
+void leave_program() { siglongjmp(way_out, LEFT); }
+
+void check_time() {
+    if (!is_overtime) return;
+    is_overtime = false;
+    ask("signalled", {here().place->id, SIGALRM, 0});
+}
+
+std::string formatted(const char* format, va_list values) {
+    va_list again;
+    va_copy(again, values);
+    std::string text(std::max(std::vsnprintf(nullptr, 0, format, values), 0), '\0');
+    std::vsnprintf(text.data(), text.size() + 1, format, again);
+    va_end(again);
+    return text;
+}
+
+std::string text_of(const char* format, ...) {
+    va_list values;
+    va_start(values, format);
+    std::string text = formatted(format, values);
+    va_end(values);
+    return text;
+}
+
+int64_t capacity_of(Buffer buffer) { return setup.capacities[int(buffer)]; }
+int64_t cube_core_count() { return setup.cube_cores; }
+
+extern "C" void npuviz_run(const Setup* given, const char* path, const char* entry, int64_t entry_offset) {
+    static char signal_stack[256 << 10];
+    static struct sigaction handlers[SIGNAL_COUNT];
+    static stack_t stack;
+    setup = *given, program_thread = pthread_self();
+    current_stack = {0, uintptr_t(__builtin_frame_address(0))};
+    stack.ss_sp = signal_stack, stack.ss_size = sizeof signal_stack;
+    for (auto& handler : handlers) handler.sa_sigaction = on_signal, handler.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    swap_handlers(handlers, stack);
+    const int how = sigsetjmp(way_out, 1);
+    if (how == RETURNED) {
+        open_ub_window();
+        set_alarm(setup.seconds_left);
+        run_program(path, entry, entry_offset);
+    }
+    tidy_up(Exit(how));
+    swap_handlers(handlers, stack);
+}
+
+// The caller frees nothing: the text lasts until the next call.
+extern "C" const char* npuviz_demangle(const char* symbol) {
+    static char* text = nullptr;
+    std::free(text);
+    text = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+    return text ? text : symbol;
+}
+
+extern "C" void npuviz_exit(int status) {
+    ask("returned", {here().place->id, status});
+    leave_program();
+}
+
+}  // namespace npuviz

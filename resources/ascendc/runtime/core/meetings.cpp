@@ -1,0 +1,184 @@
+// Sync between cores. Every form is a series of meetings: the nth is complete once each sender has signalled n times,
+// and a receiver's nth wait awaits it.
+#include <map>
+
+#include "cores.h"
+
+namespace npuviz {
+
+namespace {
+
+constexpr int FLAG_IDS = 16, MAX_FLAG_COUNT = 15;
+enum Form { SAME_KIND, VECTOR_PAIR, TO_VECTORS, TO_CUBE, ALL_CORES, ALL_VECTORS, BLOCK_EVENT, NEXT_BLOCK };
+
+using Member = std::pair<bool, int64_t>;  // whether it is a cube core, and its rank
+
+struct Meeting {
+    int64_t channel;
+    int64_t arrivals = 0;
+};
+
+struct Series {
+    int64_t senders = 1;
+    std::vector<Meeting> meetings;
+    std::map<Member, size_t> signals, waits;
+    Place* last_signal = nullptr;
+
+    bool is_ready_for(Member member) {
+        const size_t next = waits[member];
+        return next < meetings.size() && meetings[next].arrivals == senders;
+    }
+};
+
+std::map<std::tuple<Form, int64_t, int>, Series> all_series;  // by form, group and id
+int64_t channels = 0;
+
+Member me() { return {core().is_cube, core().rank()}; }
+int64_t cores_of_my_kind() { return launch.blocks * (core().is_cube ? 1 : launch.vector_cores); }
+
+void emit_signal(int64_t channel, pipe_t pipe) {
+    op::Signal signal;
+    signal.channel = channel, signal.pipe = pipe;
+    emit(signal);
+}
+
+void emit_await(int64_t channel) {
+    op::Await await;
+    await.channel = channel;
+    emit(await);
+}
+
+void signal(Series& series, int64_t senders, pipe_t pipe) {
+    const size_t nth = series.signals[me()]++;
+    if (nth == series.meetings.size()) series.meetings.push_back({channels++});
+    series.senders = senders, series.last_signal = here().place;
+    ++series.meetings[nth].arrivals;
+    emit_signal(series.meetings[nth].channel, pipe);
+}
+
+std::string progress(Series& series, Member member) {
+    const size_t nth = series.waits[member];
+    if (nth >= series.meetings.size()) return text_of("this is its wait number %zu, and the number of sets is %zu", nth + 1, nth);
+    return text_of("this is its wait number %zu, for which %ld of %ld cores have arrived", nth + 1,
+                   long(series.meetings[nth].arrivals), long(series.senders));
+}
+
+// Waits for whichever of the series is ready first.
+void await(const std::vector<Series*>& choices, const std::string& what) {
+    const Member member = me();
+    const auto ready = [=] {
+        const auto found = std::find_if(choices.begin(), choices.end(), [&](Series* series) { return series->is_ready_for(member); });
+        return found == choices.end() ? nullptr : *found;
+    };
+    const auto is_less_used = [](Series* one, Series* other) { return one->meetings.size() < other->meetings.size(); };
+    wait_until(ready, [=] { return what + ": " + progress(**std::max_element(choices.begin(), choices.end(), is_less_used), member); });
+    Series& series = *ready();
+    emit_await(series.meetings[series.waits[member]++].channel);
+}
+
+void require_meeting_kernel() {
+    if (launch.meets) return;
+    report_warning("deadlock", "{call} may hang on the chip: a kernel of this type has no cross-core flags. Declare it "
+                   "__mix__(%d, %d).", launch.cube_cores, launch.vector_cores);
+}
+
+}  // namespace
+
+void reset_meetings() { all_series.clear(); }
+
+void report_leftover_meetings() {
+    for (auto& [key, series] : all_series) {
+        size_t waited = 0;
+        for (const auto& [member, waits] : series.waits) waited = std::max(waited, waits);
+        if (std::get<Form>(key) > TO_CUBE || series.meetings.size() <= waited) continue;
+        const size_t left = series.meetings.size() - waited;
+        report_at(*series.last_signal, "unpaired-flag", left > MAX_FLAG_COUNT ? "error" : "warning",
+                  text_of("Cross-core flag %d has %zu sets and %zu waits, so it is still raised when the kernel ends, and "
+                          "the next kernel passes its wait too soon. Add the missing CrossCoreWaitFlag.%s", std::get<int>(key),
+                          series.meetings.size(), waited, left > MAX_FLAG_COUNT ? " Its counter overflows at 15." : ""));
+    }
+}
+
+void set_cross_core_flag(int mode, pipe_t pipe, int id) {
+    require_meeting_kernel();
+    const Core& sender = core();
+    if (id >= FLAG_IDS) report_warning("illegal-operand", "{call} has flag id %d; the chip keeps its low 4 bits, %d.", id, id % FLAG_IDS);
+    if (mode > 2 || pipe == PIPE_S || pipe == PIPE_ALL) {
+        report_error("illegal-operand", "{call} takes mode 0, 1 or 2 and one pipe other than S, not mode %d and PIPE_%s.", mode, name_of(pipe));
+    }
+    // A pipe that this kind of core lacks has no work to wait for.
+    const bool has_pipe = pipe != PIPE_ALL && (sender.is_cube ? pipe != PIPE_V : pipe == PIPE_V || pipe == PIPE_MTE2 || pipe == PIPE_MTE3);
+    pipe = has_pipe ? pipe : PIPE_S, id %= FLAG_IDS;
+    if (mode == 0) signal(all_series[{SAME_KIND, sender.is_cube, id}], cores_of_my_kind(), pipe);
+    else if (mode == 1) signal(all_series[{VECTOR_PAIR, sender.block, id}], launch.vector_cores, pipe);
+    else if (sender.is_cube) signal(all_series[{TO_VECTORS, sender.block, id}], 1, pipe);
+    else signal(all_series[{TO_CUBE, sender.block, id}], launch.vector_cores, pipe);
+}
+
+void wait_cross_core_flag(int id) {
+    const Core& waiter = core();
+    id %= FLAG_IDS;
+    std::vector<Series*> choices{&all_series[{waiter.is_cube ? TO_CUBE : TO_VECTORS, waiter.block, id}],
+                                 &all_series[{SAME_KIND, waiter.is_cube, id}]};
+    if (!waiter.is_cube) choices.push_back(&all_series[{VECTOR_PAIR, waiter.block, id}]);
+    await(choices, text_of("cross-core flag %d", id));
+}
+
+void sync_all(bool vector_cores_only, int used_cores) {
+    if (vector_cores_only && core().is_cube) return;
+    // The cube cores are awaited even in a kernel that has none, which then hangs as on the chip.
+    const int64_t everyone = launch.blocks * (launch.vector_cores + !vector_cores_only);
+    const bool is_subset = used_cores > 0 && vector_cores_only;
+    Series& series = all_series[{vector_cores_only ? ALL_VECTORS : ALL_CORES, 0, is_subset ? used_cores : 0}];
+    barrier(PIPE_ALL);
+    if (!is_subset || core().rank() < used_cores) signal(series, is_subset ? used_cores : everyone, PIPE_S);
+    await({&series}, "SyncAll");
+}
+
+void signal_block(int64_t block, int id) {
+    if (core().is_cube) return;
+    barrier(PIPE_ALL);
+    signal(all_series[{BLOCK_EVENT, block, id}], 1, PIPE_S);
+}
+
+void await_block(int64_t block, int id) {
+    if (!core().is_cube) await({&all_series[{BLOCK_EVENT, block, id}]}, text_of("IBSet of block %ld, event %d", long(block), id));
+}
+
+void notify_next_block() {
+    if (core().is_cube) return;
+    barrier(PIPE_ALL);
+    signal(all_series[{NEXT_BLOCK, (core().rank() + 1) % cores_of_my_kind(), 0}], 1, PIPE_S);
+}
+
+// The first block's turn comes round again after the last's.
+void await_previous_block() {
+    struct Turns : CoreState {
+        int64_t taken = 0;
+    };
+    if (core().is_cube || (per_core<Turns>().taken++ == 0 && core().rank() == 0)) return;
+    await({&all_series[{NEXT_BLOCK, core().rank(), 0}]}, "NotifyNextBlock of the block before");
+}
+
+Ticket on_cube_core(const std::function<void()>& work) {
+    Core& client = core();
+    if (client.is_cube) return work(), -1;
+    Core* server = cube_core_of_block();
+    if (!server) {
+        stop("deadlock", "{call} waits for ever for a cube core, as this kernel has none. Declare it __mix__(1, 2).");
+    }
+    const int64_t request = channels++, done = channels++;
+    emit_signal(request, PIPE_MTE3);
+    act_as(*server);
+    emit_await(request);
+    work();
+    emit_signal(done, PIPE_FIX);
+    act_as(client);
+    return done;
+}
+
+void await_ticket(Ticket ticket) {
+    if (ticket >= 0) emit_await(ticket);
+}
+
+}  // namespace npuviz

@@ -1,0 +1,199 @@
+"""Launches: their cores, and their global tensors, which are named after the kernel's parameters."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simulator.chip import Buffer
+from simulator.dtypes import DType
+from simulator.frontends.ascendc.arguments import Given, allocate
+from simulator.frontends.ascendc.global_memory import GlobalMemory
+from simulator.frontends.ascendc.kernels import Kernel, KernelType, Parameter, inferred_type
+from simulator.frontends.ascendc.places import Places
+from simulator.frontends.ascendc.program import Program
+from simulator.frontends.ascendc.symbols import Symbols
+from simulator.frontends.inputs import Wanted, resolve_inputs
+from simulator.frontends.job import Job
+from simulator.recording.recorder import Recorder
+from simulator.recording.records import Declaration, Frame
+
+
+@dataclass
+class _Launched:
+    position: int
+    tensors: dict[int, int] = field(default_factory=dict)  # by allocation
+    candidates: list[int] = field(default_factory=list)  # the allocations that may be inputs or outputs
+    inputs: set[int] = field(default_factory=set)
+    written: set[int] = field(default_factory=set)
+
+
+class Launches:
+    """A program with its own `main` does not say which tensors are inputs or outputs, or of what type: that shows as it
+    runs, and the records are amended."""
+
+    def __init__(
+        self, job: Job, program: Program, recorder: Recorder, memory: GlobalMemory, places: Places, symbols: Symbols
+    ) -> None:
+        self._job, self._program, self._recorder, self._memory = job, program, recorder, memory
+        self._places, self._symbols = places, symbols
+        self._launched: list[_Launched] = []
+        self._tensors: dict[tuple[int, str], int] = {}  # by allocation and name
+        self._is_running = False
+        self._given: Given | None = None
+        if program.driver:
+            self._given = allocate(job, program.driver.tensors, recorder, program.driver.kernel.where)
+
+    def on_given_tensor(self, position: int) -> tuple[int, ...]:
+        assert self._given
+        return self._memory.describe(self._recorder.tensor(self._given.tensors[position]).memory)
+
+    def on_begin_launch(
+        self, blocks: int, key: int, cube_cores: int, vector_cores: int, *memories: int, text: str
+    ) -> tuple[int, ...]:
+        name = re.sub(r"\s*<.*", "", text, flags=re.DOTALL).rpartition(":")[2].strip()
+        kernel = self._kernel(name, len(memories))
+        parameters = kernel.parameters if kernel else [Parameter(f"arg{at}", "") for at in range(len(memories))]
+        kind = kernel.type(key) if kernel else inferred_type(self._program.mirror.files.values())
+        if cube_cores >= 0 and kind.is_inferred:
+            kind = KernelType(cube_cores, vector_cores)
+        self._memory.catch_up_with_host()
+        self._launched.append(launched := _Launched(len(self._launched)))
+        self._name_arguments(launched, parameters, memories, kernel.where if kernel else None)
+        self._recorder.begin_launch(name, (), (), self._given.made_up if self._given else ())
+        self._settle(launched)
+        described = {"launch": launched.position, "blocks": blocks, "key": key % 2**64, "kernel_type": str(kind)}
+        self._recorder.annotate("tiling", described)
+        self._is_running = True
+        spaces = [at for at, parameter in enumerate(parameters) if parameter.is_workspace and memories[at] >= 0]
+        marked = [at for at in spaces if "__kfc" in parameters[at].type]
+        return kind.cube_cores, kind.vector_cores, kind.meets, (marked or spaces or [-1])[0]
+
+    def on_begin_block(self, is_cube: int, index: int, block: int) -> int:
+        return self._recorder.begin_block(self._recorder.core("cube" if is_cube else "vector", index), block)
+
+    def on_resume(self, context: int) -> None:
+        self._recorder.resume(context)
+
+    def on_global_tensor(self, place: int, memory: int, dtype: int) -> tuple[int, int]:
+        launched, piece = self._launched[-1], self._memory.pieces[memory]
+        if memory not in launched.tensors:  # it is reached through a table or a struct
+            name = piece.name or self._places.assigned_name(place) or "gm"
+            taken = {self._recorder.tensor(tensor).name for tensor in launched.tensors.values()}
+            name = f"{name}_{len(launched.tensors)}" if name in taken else name
+            self._declare(launched, memory, name, DType.uint8, self._places[place].where, not piece.is_scratch)
+            piece.is_recorded = True
+        tensor = self._recorder.tensor(launched.tensors[memory])
+        if dtype and tensor.dtype is DType.uint8 and not (self._given and tensor.id in self._given.tensors):
+            declared = self._recorder.catalog.declarations[tensor.declaration]
+            self._recorder.amend(tensor.declaration, replace(declared, dtype=DType(dtype)))
+            return tensor.id, dtype
+        return tensor.id, tensor.dtype
+
+    def on_bypass_l2(self, tensor: int) -> None:
+        if tensor not in self._recorder.catalog.annotated("bypasses_l2"):
+            self._recorder.annotate("bypasses_l2", tensor)
+
+    def on_end_launch(self) -> None:
+        launched, first_step = self._launched[-1], self._recorder.launches[-1].first_step
+        launched.written = {
+            memory for memory in launched.tensors if self._recorder.is_written_since(memory, first_step)
+        }
+        for memory in launched.written:
+            self._memory.pieces[memory].has_contents = True
+        self._memory.remember_for_host()
+        self._is_running = False
+        self._settle(launched)
+
+    def finish(self) -> None:
+        """However the program ended."""
+        if self._is_running:
+            self.on_end_launch()
+        self._memory.catch_up_with_host()
+        for launched in self._launched:
+            self._settle(launched)
+
+    def _kernel(self, name: str, argument_count: int) -> Kernel | None:
+        """Of several with that name, one that the preprocessor has kept."""
+        named = [k for k in self._program.kernels if k.name == name and len(k.parameters) == argument_count]
+        if len(named) > 1:
+            named.sort(key=lambda kernel: not self._symbols.has_code(str(kernel.file.path), kernel.lines))
+        return named[0] if named else None
+
+    def _name_arguments(
+        self, launched: _Launched, parameters: Sequence[Parameter], memories: Sequence[int], where: Frame | None
+    ) -> None:
+        for tensor in reversed(self._given.tensors if self._given else []):
+            launched.tensors[self._recorder.tensor(tensor).memory] = tensor
+        for parameter, memory in zip(parameters, memories, strict=True):
+            if memory >= 0 and memory not in launched.tensors:
+                is_data = not (parameter.is_workspace or parameter.is_tiling or self._given)
+                self._declare(launched, memory, parameter.name, parameter.dtype, where, is_data)
+        if self._job.inputs and not self._given and launched.position == 0:
+            self._replace_inputs(launched)
+        for memory in launched.tensors:
+            self._memory.pieces[memory].is_recorded = True
+
+    def _declare(
+        self, launched: _Launched, memory: int, name: str, dtype: DType, where: Frame | None, is_data: bool
+    ) -> None:
+        if (memory, name) not in self._tensors:
+            declaration = self._recorder.declare(Declaration(name, Buffer.GM, dtype, (-1,), where))
+            self._tensors[memory, name] = self._recorder.place_global(declaration, memory)
+        launched.tensors[memory] = self._tensors[memory, name]
+        if is_data:
+            launched.candidates.append(memory)
+            if self._memory.pieces[memory].has_contents:
+                launched.inputs.add(memory)
+
+    def _replace_inputs(self, launched: _Launched) -> None:
+        """The run's `inputs` take the place of what `main` copied in."""
+        memories = [memory for memory in launched.candidates if memory in launched.inputs]
+        tensors = [self._recorder.tensor(launched.tensors[memory]) for memory in memories]
+        wanted = [
+            Wanted(tensor.name, _dtype_of(self._job.inputs, at, tensor.name) or tensor.dtype, None)
+            for at, tensor in enumerate(tensors)
+        ]
+        wanted = [
+            replace(one, shape=(tensor.size_bytes // one.dtype.size,))
+            for one, tensor in zip(wanted, tensors, strict=True)
+        ]
+        present = {
+            one.name: self._memory.contents(memory).view(one.dtype.numpy)
+            for one, memory in zip(wanted, memories, strict=True)
+        }
+        for memory, array in zip(
+            memories, resolve_inputs(self._job.inputs, wanted, self._job.seed, present)[0], strict=True
+        ):
+            self._memory.write(memory, 0, array.reshape(-1).view(np.uint8))
+
+    def _settle(self, launched: _Launched) -> None:
+        if self._given:
+            inputs, outputs = tuple(self._given.inputs), tuple(self._given.outputs)
+        else:
+            unfilled = {
+                memory for memory in launched.candidates if self._memory.pieces[memory].is_read_back
+            } - launched.inputs
+            inputs, outputs = (
+                tuple(launched.tensors[memory] for memory in launched.candidates if memory in chosen)
+                for chosen in (launched.inputs, launched.written | unfilled)
+            )
+        launch = self._recorder.launches[launched.position]
+        if (inputs, outputs) != (launch.inputs, launch.outputs):
+            self._recorder.amend(launched.position, replace(launch, inputs=inputs, outputs=outputs))
+
+
+def _dtype_of(supplied: Any, position: int, name: str) -> DType | None:
+    """That of an array, since a parameter that is a GM_ADDR has none yet."""
+    value: NDArray[Any] | None = (
+        supplied.get(name) if isinstance(supplied, Mapping) else (supplied[position:] or [None])[0]
+    )
+    if str(value).endswith(".npy") and not isinstance(value, np.ndarray):
+        try:
+            value = np.load(str(value), mmap_mode="r")
+        except (OSError, ValueError, EOFError):
+            return None  # reading it again says why
+    return DType.__members__.get(value.dtype.name) if isinstance(value, np.ndarray) else None

@@ -1,0 +1,87 @@
+"""Call stacks of the running program, as the user's lines; and the names that those lines give to things."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from simulator.frontends.ascendc.bridge import Runtime
+from simulator.frontends.ascendc.cpp_text import plain_function_name, split_list, statement_at
+from simulator.frontends.ascendc.mirror import UserFile
+from simulator.frontends.ascendc.symbols import Symbols
+from simulator.recording.records import Frame
+
+_LAUNCHING = "npuviz9Launching"  # in the mangled names of the frames that lead to a kernel
+_RAW_ACCESS = re.compile(r"__tsan_(?:unaligned_)?(read|write)|(?:__tsan|npuviz)_(mem\w+|printf|exit)")
+_NAME = r"([A-Za-z_]\w*(?:\s*\[[^\]]*\])*)"
+_TARGETS = [
+    re.compile(rf"{_NAME}\s*=(?!=)"),
+    re.compile(rf"LocalTensor\s*<.*?>\s*{_NAME}\s*[({{]"),
+    re.compile(rf"{_NAME}\s*(?:\.|->)\s*SetGlobalBuffer"),
+    re.compile(rf"(?:AllocTensor|PopStackBuffer)\s*(?:<.*?>)?\s*\(\s*{_NAME}"),
+]
+
+
+@dataclass(frozen=True)
+class Place:
+    stack: tuple[Frame, ...]  # innermost first, and never empty
+    call: str
+
+    @property
+    def where(self) -> Frame:
+        return self.stack[0]
+
+
+class Places:
+    def __init__(self, runtime: Runtime, symbols: Symbols, files: Mapping[Path, UserFile], fallback: Frame) -> None:
+        self._runtime, self._symbols, self._fallback = runtime, symbols, fallback
+        self._files = {str(path): file for path, file in files.items()}
+        self._places: list[Place] = []
+        self._frames: dict[int, Frame | None] = {}
+        self.start = 0  # of the loaded program
+
+    def __getitem__(self, place: int) -> Place:
+        return self._places[place]
+
+    def on_place(self, *returns: int) -> tuple[int, int]:
+        """Also gives how many frames lie inside the user's innermost."""
+        calls = [address - 1 for address in returns]
+        ends = (at for at, address in enumerate(calls) if _LAUNCHING in self._symbols.function_at(address - self.start))
+        frames = [self._frame(address) for address in calls[: next(ends, None)]]
+        own = next((position for position, frame in enumerate(frames) if frame), len(calls))
+        call = self._api_name(calls[own - 1]) if 0 < own < len(calls) else "The program"
+        self._places.append(Place(tuple(filter(None, frames)) or (self._fallback,), call))
+        return len(self._places) - 1, own
+
+    def assigned_name(self, place: int) -> str:
+        """The variable that a line puts its tensor in, or nothing."""
+        statement = re.sub(r"^(?:(?:else\s+)?(?:if|for)\s*\(.*\)|else)\s", "", self._statement(place))
+        found = next(filter(None, (pattern.search(statement) for pattern in _TARGETS)), None)
+        return re.sub(r"\s*\[.*", "", found[1]) if found else ""
+
+    def first_argument(self, place: int) -> str:
+        found = re.search(rf"\b{re.escape(self[place].call)}\s*\((.*)", self._statement(place), re.DOTALL)
+        argument = split_list(found[1])[0] if found and found[1].strip() else ""
+        names = re.findall(r"[A-Za-z_]\w*", re.sub(r"\[.*", "", argument))
+        return names[-1] if names else ""
+
+    def _statement(self, place: int) -> str:
+        where = self[place].where
+        return statement_at(self._files[where.file].code, where.line)
+
+    def _frame(self, address: int) -> Frame | None:
+        if address not in self._frames:
+            file, line = self._symbols.line_at(address - self.start)
+            is_users = line and file in self._files
+            self._frames[address] = Frame(file, line, self._function(address)) if is_users else None
+        return self._frames[address]
+
+    def _function(self, address: int) -> str:
+        symbol = self._symbols.function_at(address - self.start) or self._runtime.exported_symbol_at(address)
+        return plain_function_name(self._runtime.demangle(symbol))
+
+    def _api_name(self, address: int) -> str:
+        name = self._function(address).rpartition("::")[2]
+        if raw := _RAW_ACCESS.match(name):
+            return raw[2] or f"pointer {raw[1]}"
+        return {"load_tiling": "GET_TILING_DATA", "npuviz_assert": "assert"}.get(name, name)

@@ -1,0 +1,79 @@
+"""From addresses in a built program to functions and source lines."""
+
+import struct
+from bisect import bisect_right
+from pathlib import Path
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+
+_SYMBOL = struct.Struct("<IBBHQQ")  # name, kind, visibility, section, address, size
+_FUNCTION = 2
+
+
+class Symbols:
+    """Addresses count from the library's start."""
+
+    def __init__(self, library: Path) -> None:
+        with library.open("rb") as file:
+            elf = ELFFile(file)
+            self._functions = _functions(elf)
+            self._lines = sorted(
+                _lines(elf.get_dwarf_info(relocate_dwarf_sections=False)), key=lambda row: (row[0], row[2] > 0)
+            )
+        self._starts, self._line_starts = [row[0] for row in self._functions], [row[0] for row in self._lines]
+        self.end = max(start + size for start, size, _ in self._functions)
+
+    def address_of(self, symbol: str) -> int | None:
+        return next((start for start, _, name in self._functions if name == symbol), None)
+
+    def function_at(self, address: int) -> str:
+        """Its mangled name."""
+        start, size, name = self._functions[bisect_right(self._starts, address) - 1]
+        return name if start <= address < start + size else ""
+
+    def line_at(self, address: int) -> tuple[str, int]:
+        position = bisect_right(self._line_starts, address)
+        return self._lines[position - 1][1:] if position else ("", 0)
+
+    def has_code(self, file: str, lines: range) -> bool:
+        return any(line in lines and name == file for _, name, line in self._lines)
+
+
+def _functions(elf: Any) -> list[tuple[int, int, str]]:
+    """Unpacked here, since pyelftools makes several objects for each of thousands."""
+    table = elf.get_section_by_name(".symtab")
+    names = table.stringtable.data()
+    return sorted(
+        (address, size, names[name : names.index(0, name)].decode(errors="replace"))
+        for name, kind, _, section, address, size in _SYMBOL.iter_unpack(table.data())
+        if kind & 15 == _FUNCTION and section
+    )
+
+
+def _lines(dwarf: Any) -> list[tuple[int, str, int]]:
+    """Line 0 marks the end of a stretch of code."""
+    rows = []
+    for unit in dwarf.iter_CUs():
+        if not is_users_unit(unit):
+            continue
+        program = dwarf.line_program_for_CU(unit)
+        names = file_names(unit, program)
+        for entry in program.get_entries():
+            if (state := entry.state) and (state.line or state.end_sequence):
+                rows.append((state.address, names[state.file], 0 if state.end_sequence else state.line))
+    return rows
+
+
+def is_users_unit(unit: Any) -> bool:
+    """As opposed to one of the C++ library's, which ziglang links in."""
+    name = unit.get_top_DIE().attributes.get("DW_AT_name")
+    return bool(name) and Path(name.value.decode(errors="replace")).name.startswith("unit")
+
+
+def file_names(unit: Any, program: Any) -> list[str]:
+    """By their numbers in DWARF 4, which start at 1."""
+    base = unit.get_top_DIE().attributes.get("DW_AT_comp_dir")
+    folders = [base.value if base else b"", *program["include_directory"]]
+    parts = ((folders[0], folders[entry.dir_index], entry.name) for entry in program["file_entry"])
+    return ["", *(str(Path(*(part.decode(errors="surrogateescape") for part in path))) for path in parts)]
