@@ -38,7 +38,7 @@ def test_shipped_shape(name, function):
     run = npuviz.run(name)
     assert run.findings == []
     want = function(*run.inputs.values())
-    assert 0.1 < np.count_nonzero(want) / want.size
+    assert np.count_nonzero(want) > want.size / 10
     np.testing.assert_array_equal(run.outputs["z"], want)
     assert len(run.cores) == 8
 
