@@ -27,6 +27,8 @@ op::Formula Rows::instruction(const Strided& dst, Formula formula, Sources sourc
     return row;
 }
 
+void Rows::set(const Strided& dst, Formula formula, Sources sources) const { fold(dst, Fold::NONE, formula, sources); }
+
 void Rows::set_each(const Strided& dst, Formula formula, Sources sources) const {
     with_columns(1).set(dst, formula, sources);
 }
@@ -34,6 +36,7 @@ void Rows::set_each(const Strided& dst, Formula formula, Sources sources) const 
 void Rows::fold(const Strided& dst, Fold how, Formula formula, Sources sources, float factor, int copies) const {
     op::Formula row = instruction(dst, formula, sources);
     row.fold = how, row.factor = bits_of(factor), row.copies = copies;
+    const VectorOrder order;
     emit(row);
 }
 

@@ -26,6 +26,11 @@ inline Strided per_column(const Input& input) { return {input, 0, 0, 1}; }
 inline int64_t per_block(const View& view) { return BLOCK_BYTES / size_of(view.dtype); }
 inline bool is_given(const View& view) { return view.tensor != UNSET_TENSOR; }
 
+// A call orders its own vector instructions even with automatic sync off, but leaves other pipes to the user.
+struct VectorOrder : KeptInOrder {
+    VectorOrder() : KeptInOrder(isa::Ordering::VECTOR_AUTO) {}
+};
+
 // Rows `first` to `first + count` of operands whose rows are `groups` runs of `columns`.
 struct Rows {
     int64_t count, columns, groups = 1, first = 0;
@@ -33,7 +38,7 @@ struct Rows {
     Rows with_columns(int64_t other, int64_t other_groups = 1) const { return {count, other, other_groups, first}; }
     op::Formula instruction(const Strided& dst, Formula formula, Sources sources) const;
 
-    void set(const Strided& dst, Formula formula, Sources sources) const { emit(instruction(dst, formula, sources)); }
+    void set(const Strided& dst, Formula formula, Sources sources) const;
     void copy(const Strided& dst, const Strided& src) const { set(dst, Formula::COPY, {src}); }
     // Once for each row.
     void set_each(const Strided& dst, Formula formula, Sources sources) const;

@@ -47,6 +47,7 @@ void check_top_k(const TopK& call) {
 }  // namespace
 
 void sort(const View& dst, const View& scores, const View& indices, const View& tmp, int64_t repeats, bool is_full) {
+    const VectorOrder order;
     vec::sort32(dst, scores, indices, repeats);
     if (is_full && repeats <= MAX_REPEATS && merge_groups(dst, tmp, repeats * GROUP)) {
         Rows{1, repeats * GROUP * RECORD_BYTES / size_of(dst.dtype)}.copy(per_column(dst), per_column(tmp));
@@ -63,6 +64,7 @@ void extract(const View& scores, const View& indices, const View& records, int64
 void top_k(const TopK& call) {
     if (is_cube_core()) return;
     check_top_k(call);
+    const VectorOrder order;
     const int64_t inner = call.shape.inner, n = call.shape.n;
     const bool is_small = call.mode == AscendC::TopKMode::TOPK_NSMALL;
     const auto output = [&](const View& view) { return rows_of(view, is_small ? call.k : round_up(call.k, per_block(view))); };
