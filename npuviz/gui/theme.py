@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from string import Template
 
 from PySide6.QtCore import Qt
@@ -95,6 +95,7 @@ def apply_theme(app: QApplication, name: str) -> None:
     app.setStyleSheet(sheet)
 
 
+@lru_cache(maxsize=1024)
 def blend(base: str, over: str, share: float) -> str:
     """`base` with `share` of `over` mixed in."""
     low, high = QColor(base), QColor(over)

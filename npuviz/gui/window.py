@@ -149,7 +149,7 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def _connect(self) -> None:
-        self.session.subscribe(lambda _: self.commands.update())
+        self.session.subscribe(self.commands.follow)
         self.runs.opened.connect(self._show_run)
         self.runs.failed.connect(self._show_failure)
         self.exports.told.connect(self.toast.remark)

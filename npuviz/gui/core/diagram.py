@@ -1,9 +1,10 @@
 """One core: its buffers and units, and the paths that are in use."""
 
+from collections.abc import Hashable
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, QTimer
-from PySide6.QtGui import QColor, QCursor, QPainter
+from PySide6.QtGui import QColor, QCursor, QPainter, QPolygonF
 from PySide6.QtWidgets import QMenu
 
 from npuviz.debugger.session import Session
@@ -12,6 +13,7 @@ from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.core.floorplan import UNIT_PIPES, Floorplan, Link, Unit
 from npuviz.gui.core.occupancy import Leftovers, describe_tensor, live_tensors, usage_texts
 from npuviz.gui.core.shelf import Shelf
+from npuviz.gui.heatmap.caching import CachedLayer, Stamps
 from npuviz.gui.heatmap.drawing import (
     CENTRE,
     RIGHT,
@@ -32,6 +34,7 @@ TITLES = {Buffer.GM: "Global memory", Buffer.UB: "Unified buffer", Buffer.BT: "B
 PADDING_PX = 8
 TITLE_PX = 24
 OUT_OF_SCOPE_OPACITY = 0.45
+STAMPS = 64
 SETTLE_MS = 250
 
 
@@ -55,7 +58,9 @@ class Diagram(Canvas):
         self.shelves = {buffer: Shelf(self.session) for buffer in Buffer}
         self._live: dict[Buffer, list[Tensor]] = {}
         self._leftovers = Leftovers(self.session.trace) if self.session.trace else None
+        self._links: dict[int, set[Link]] = {}
         self._unit_shares: dict[Unit, float] = {}
+        self._chip, self._stamps = CachedLayer(self), Stamps(STAMPS)
         self._planned_for: object = None
         self._thorough = False
 
@@ -69,7 +74,7 @@ class Diagram(Canvas):
             self.plan = Floorplan(trace.chip, kind, used, QRectF(self.rect()))
         running = trace.schedule.running(session.core, session.cycle).values()
         self.lit = links_of(instruction, trace.chip)
-        self.busy = {link for step in running for link in links_of(trace.instruction(step), trace.chip)}
+        self.busy = {link for step in running for link in self._links_at(step)}
         self.sources, self.targets = buffers_of(instruction)
         self._live = live_tensors(trace, session.core, session.step)
         for part, area in self.plan.parts.items():
@@ -84,19 +89,63 @@ class Diagram(Canvas):
             self._settle.start()
 
     def draw(self, painter: QPainter) -> None:
+        self._chip.paint(painter, self._looks(), self._draw_chip)
+        for buffer, shelf in self.shelves.items():
+            if shelf.tiles and buffer in self.plan.parts:
+                painter.setOpacity(1 if self._live[buffer] else OUT_OF_SCOPE_OPACITY)
+                shelf.draw(painter)
+
+    def _looks(self) -> Hashable:
+        """All that the chip's picture depends on, without its tensors' contents."""
+        contents = [
+            (tuple(tensor.id for tensor in self._live[buffer]), bool(self.shelves[buffer].tiles)) for buffer in Buffer
+        ]
+        return (
+            self.plan,
+            self.session.core,
+            *map(frozenset, (self.lit, self.busy, self.sources, self.targets)),
+            *contents,
+        )
+
+    def _draw_chip(self, painter: QPainter) -> None:
+        """On a change, most of the pieces are as they have been before."""
         for link in sorted(self.plan.wires, key=lambda link: (link in self.lit, link in self.busy)):
-            self._draw_wire(painter, link)
+            area = QPolygonF(self.plan.wires[link]).boundingRect().adjusted(-8, -8, 48, 8)
+            self._stamps.paint(
+                painter,
+                area,
+                (self.plan, link, link in self.lit, link in self.busy),
+                partial(self._draw_wire, link=link),
+            )
         for part, area in self.plan.parts.items():
             if isinstance(part, Buffer):
-                self._draw_buffer(painter, part, area)
+                looks = (
+                    part,
+                    part in self.sources,
+                    part in self.targets,
+                    self.usage(part)[0],
+                    *(t.id for t in self._live[part]),
+                )
+                self._stamps.paint(painter, area, looks, partial(self._draw_buffer, buffer=part, area=area))
             else:
-                self._draw_unit(painter, part, area)
+                working = any(part in link for link in self.lit)
+                looks = (part, working, self._unit_shares[part])
+                self._stamps.paint(
+                    painter, area, looks, partial(self._draw_unit, unit=part, area=area, working=working)
+                )
 
     def usage(self, buffer: Buffer) -> list[str]:
         assert self.session.trace is not None
         if self.shelves[buffer].tiles and not self._live[buffer]:
             return ["out of scope"]
         return usage_texts(self._live[buffer], self.session.trace.chip.capacity.get(buffer))
+
+    def _links_at(self, step: int) -> set[Link]:
+        assert self.session.trace is not None
+        trace, site = self.session.trace, int(self.session.trace.site_of[step])
+        if site not in self._links:
+            self._links[site] = links_of(trace.instruction(step), trace.chip)
+        return self._links[site]
 
     def _look_thoroughly(self) -> None:
         self._thorough = True
@@ -137,9 +186,6 @@ class Diagram(Canvas):
         draw_text(painter, heading, title, theme.text if self._live[buffer] else theme.muted, title_face)
         room = heading.width() - text_width(title, title_face) - 6
         draw_text(painter, heading, first_that_fits(self.usage(buffer), room, font(11)), theme.muted, font(11), RIGHT)
-        painter.setOpacity(1 if self._live[buffer] else OUT_OF_SCOPE_OPACITY)
-        self.shelves[buffer].draw(painter)
-        painter.setOpacity(1)
         if buffer is not Buffer.GM:
             self._draw_capacity(painter, buffer, QRectF(heading.left(), area.bottom() - 10, heading.width(), 4))
 
@@ -154,9 +200,8 @@ class Diagram(Canvas):
             colour = theme.error if tensor.address + tensor.size_bytes > capacity else theme.accent
             painter.fillRect(QRectF(left, bar.top(), width, bar.height()), QColor(blend(theme.card, colour, 0.8)))
 
-    def _draw_unit(self, painter: QPainter, unit: Unit, area: QRectF) -> None:
+    def _draw_unit(self, painter: QPainter, unit: Unit, area: QRectF, working: bool) -> None:
         theme = current_theme()
-        working = any(unit in link for link in self.lit)
         self._draw_card(painter, area, area.height() / 2, theme.pipes[UNIT_PIPES[unit]] if working else None)
         share = self._unit_shares[unit]
         line = QRectF(area.left(), area.center().y() - 15, area.width(), 16)

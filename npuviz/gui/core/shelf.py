@@ -1,12 +1,14 @@
 """The live tensors of one buffer, side by side."""
 
 from dataclasses import dataclass
+from functools import partial
 from math import log, sqrt
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from npuviz.debugger.session import Session
+from npuviz.gui.heatmap.caching import Stamps
 from npuviz.gui.heatmap.drawing import CENTRE, LEFT, draw_box, draw_text, first_that_fits, font
 from npuviz.gui.heatmap.footprint import lit_footprint
 from npuviz.gui.heatmap.subject import tensor_subject
@@ -37,6 +39,9 @@ class Shelf:
         self.tiles: list[Tile] = []
         self.hidden: list[Tensor] = []
         self.hidden_area = QRectF()
+        self._stamps = Stamps(1)
+        self._packed_for: object = None
+        self._places: list[QRectF] = []
 
     def fill(
         self, tensors: list[Tensor], core: int, area: QRectF, instruction: Instruction | None, *, thorough: bool = False
@@ -49,8 +54,12 @@ class Shelf:
         weights = [sqrt(tensor.size_bytes + 1) for tensor in shown] + [0.0] * (
             len(shown) < min(len(tensors), across * down)
         )
-        places = self._pack(weights, area, across, down)
+        if (weights, area) != self._packed_for:
+            self._packed_for, self._places = (weights, area), self._pack(weights, area, across, down)
+        places = self._places
         self.hidden_area = places[-1] if len(places) > len(shown) else QRectF()
+        if len(shown) != len(self.tiles):
+            self._stamps = Stamps(len(shown) + 2)
         known = {tile.tensor.id: tile.thumbnail for tile in self.tiles}
         self.tiles = []
         for tensor, place in zip(shown, places, strict=False):
@@ -61,22 +70,17 @@ class Shelf:
             self.tiles.append(Tile(tensor, place, picture, thumbnail))
 
     def draw(self, painter: QPainter) -> None:
-        theme, face = current_theme(), font(10, mono=True)
+        theme = current_theme()
         for tile in self.tiles:
-            tile.thumbnail.paint(painter, tile.picture)
-            picked = tile.tensor == self._session.selected_tensor
-            if not tile.thumbnail.touched or picked:
-                edge, width = (theme.accent, 2) if picked else (theme.border, 1)
-                draw_box(painter, tile.picture.adjusted(-width, -width, width, width), 2, None, edge, width)
-            if tile.picture != tile.area:
-                label = QRectF(tile.picture.bottomLeft(), tile.area.bottomRight()).adjusted(0, 2, 0, 0)
-                name, layout = tile.thumbnail.subject.name, tile.thumbnail.subject.layout.name
-                kind = tile.tensor.dtype.name.replace("float", "f").replace("uint", "u").replace("int", "i")
-                text = first_that_fits([f"{name}  {kind} {layout}", f"{name}  {kind}"], label.width(), face) or name
-                colour = theme.accent if picked else theme.muted
-                for _, writes in tile.thumbnail.touched:
-                    colour = theme.write if writes else theme.read
-                draw_text(painter, label, text, colour, face, LEFT, Qt.TextElideMode.ElideLeft)
+            thumbnail, picked = tile.thumbnail, tile.tensor == self._session.selected_tensor
+            colour = theme.accent if picked else theme.muted
+            for _, writes in thumbnail.touched:
+                colour = theme.write if writes else theme.read
+            looks = (thumbnail.heat and thumbnail.heat.image.cacheKey(), picked, colour)
+            self._stamps.paint(
+                painter, tile.area.adjusted(-2, -2, 2, 2), looks, partial(_draw_tile, tile, picked, colour)
+            )
+            thumbnail.paint_marks(painter, tile.picture)
         if not self.hidden_area.isEmpty():
             draw_box(painter, self.hidden_area, 3, theme.panel, theme.border)
             count = f"+{len(self.hidden)}"
@@ -117,3 +121,15 @@ class Shelf:
                 places.append(QRectF(round(left), top, round(right) - round(left), int(pitch - gap)))
                 left = right + gap
         return places
+
+
+def _draw_tile(tile: Tile, picked: bool, ink: str, painter: QPainter) -> None:
+    theme, face, subject = current_theme(), font(10, mono=True), tile.thumbnail.subject
+    tile.thumbnail.paint_values(painter, tile.picture)
+    edge, width = (theme.accent, 2) if picked else (theme.border, 1)
+    draw_box(painter, tile.picture.adjusted(-width, -width, width, width), 2, None, edge, width)
+    if tile.picture != tile.area:
+        label = QRectF(tile.picture.bottomLeft(), tile.area.bottomRight()).adjusted(0, 2, 0, 0)
+        typed = f"{subject.name}  {subject.dtype.name.replace('float', 'f').replace('uint', 'u').replace('int', 'i')}"
+        text = first_that_fits([f"{typed} {subject.layout.name}", typed], label.width(), face) or subject.name
+        draw_text(painter, label, text, ink, face, LEFT, Qt.TextElideMode.ElideLeft)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from npuviz.debugger import resuming, stepping
 from npuviz.debugger.breakpoints import Breakpoint
+from npuviz.debugger.session import Change
 from npuviz.debugger.triggers import OnLine
 from npuviz.gui.frame.exports import EXPORTS
 from npuviz.gui.frame.palette import Choice
@@ -39,6 +40,7 @@ class Commands(QObject):
         super().__init__(window)
         self._window = window
         self._actions: dict[str, tuple[str, QAction]] = {}
+        self._situation: tuple[bool, ...] = ()
         self.exports: list[QAction] = []
         self._conditions: dict[QAction, Callable[[], bool]] = {}
         for title, fill in (("&File", self._file), ("&Run", self._run), ("&Go", self._go), ("&View", self._view)):
@@ -51,6 +53,13 @@ class Commands(QObject):
         for action, holds in self._conditions.items():
             action.setEnabled(holds())
         self[HARDWARE_ORDER].setChecked(self._window.runs.in_hardware_order)
+
+    def follow(self, changes: Change) -> None:
+        """Most steps leave every command as it was."""
+        session = self._window.session
+        before, self._situation = self._situation, (session.step is None, session.can_go_back, session.can_go_forward)
+        if Change.RUN in changes or before != self._situation:
+            self.update()
 
     def choices(self) -> Iterator[Choice]:
         for name, (menu, action) in self._actions.items():

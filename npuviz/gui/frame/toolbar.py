@@ -13,7 +13,7 @@ from npuviz.gui.frame.commands import HARDWARE_ORDER, Commands, key_text
 from npuviz.gui.frame.player import SPEEDS, Player
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
-from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, plain_tooltip, set_role, tool_button
+from npuviz.gui.widgets import ElidedLabel, LiveLabel, MenuButton, plain_tooltip, set_role, tool_button
 
 PLAY = "Play or pause"
 ROOMY_PX = 1560
@@ -44,7 +44,7 @@ class Toolbar(Panel):
         self.title, self.subtitle = ElidedLabel(role="heading"), ElidedLabel()
         self.title.setMaximumWidth(240)
         self.speed, self.core, self.export = MenuButton(), MenuButton(role="accent"), MenuButton("Export")
-        self.step, self.cycle = plain_label(role="muted"), ElidedLabel()
+        self.step, self.cycle = LiveLabel(), LiveLabel()
         self.verdict, self.order = QToolButton(), tool_button("Hardware order  ✕", "warning")
         self.order.setToolTip("Each effect lands at its simulated time. Click to go back to program order.")
         self.order.clicked.connect(commands[HARDWARE_ORDER].trigger)
@@ -63,7 +63,6 @@ class Toolbar(Panel):
             row.addWidget(menu)
             row.addSpacing(10)
         row.addWidget(self.step)
-        row.addSpacing(10)
         row.addWidget(self.cycle, 1)
         row.addWidget(self.order)
         row.addWidget(self.verdict)
@@ -98,7 +97,7 @@ class Toolbar(Panel):
     def _show_cycle(self) -> None:
         trace, cycle = self.session.trace, self.session.cycle
         if not trace or not trace.steps:
-            self.cycle.clear()
+            self.cycle.setText("")
         elif self.width() >= ROOMY_PX:
             self.cycle.setText(wording.cycle_text(trace, cycle))
         else:
@@ -121,8 +120,10 @@ class Toolbar(Panel):
             self.verdict.setToolTip(plain_tooltip(trace.findings[0].message if trace.findings else ""))
             set_role(self.verdict, tone)
             # Room for the longest text, so that nothing shifts as the numbers grow.
-            widest = "".join("0" if mark.isdigit() else mark for mark in f"step {trace.steps:,} of {trace.steps:,}")
-            self.step.setMinimumWidth(self.step.fontMetrics().horizontalAdvance(widest))
+            widest = "".join(
+                "0" if mark.isdigit() else mark for mark in f"after step {trace.steps:,} of {trace.steps:,}"
+            )
+            self.step.setFixedWidth(self.step.fontMetrics().horizontalAdvance(widest))
 
     def _show_playback(self) -> None:
         theme, icon = current_theme(), "mdi6.pause" if self._player.playing else "mdi6.play"

@@ -1,6 +1,6 @@
 """Strokes that the picture panels share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import hypot
 
@@ -17,9 +17,8 @@ from PySide6.QtGui import (
     QPolygonF,
     QTransform,
 )
-from PySide6.QtWidgets import QWidget
 
-from npuviz.gui.theme import current_theme, mono_font, ui_font
+from npuviz.gui.theme import mono_font, ui_font
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -93,32 +92,6 @@ def ink_on(background: QColor) -> str:
 def is_vector(painter: QPainter) -> bool:
     """Whether it is writing SVG or PDF."""
     return painter.paintEngine().type() != QPaintEngine.Type.Raster
-
-
-class CachedLayer:
-    """The part of a widget's picture that seldom changes. It is drawn again when its key, size or theme does."""
-
-    def __init__(self, widget: QWidget) -> None:
-        self._widget = widget
-        self._image = QImage()
-        self._key: object = None
-
-    def forget(self) -> None:
-        self._key = None
-
-    def paint(self, painter: QPainter, key: object, draw: Callable[[QPainter], None]) -> None:
-        ratio, size, theme = painter.deviceTransform().m11(), self._widget.size(), current_theme()
-        if is_vector(painter):
-            draw(painter)
-            return
-        if (key, ratio, size, theme) != self._key:
-            self._key = (key, ratio, size, theme)
-            self._image = QImage(size * ratio, QImage.Format.Format_RGB32)
-            self._image.setDevicePixelRatio(ratio)
-            self._image.fill(theme.panel)
-            with QPainter(self._image) as layer:
-                draw(layer)
-        painter.drawImage(0, 0, self._image)
 
 
 def hatch(painter: QPainter, area: QRectF, colour: str) -> None:

@@ -21,7 +21,8 @@ from simulator.replay.state import State
 from simulator.trace import Trace
 
 CELL_PX = 2
-QUICK_SEARCH_ELEMS = 1 << 20
+COMPARED_WHOLE_BYTES = 1 << 17
+QUICK_SEARCH_ELEMS = 1 << 17
 CHUNK_ELEMS = 1 << 17
 SUSPECTS_A_CHUNK = 64
 
@@ -70,6 +71,7 @@ class Thumbnail:
         self.heat: Heat | None = None
         self.touched: list[tuple[Mask, bool]] = []
         self.lit: Mask | None = None
+        self._seen: object = None
         self._held = HeldScale(trace, subject)
         self._suspects: Offsets = np.empty(0, np.int64)
 
@@ -85,7 +87,25 @@ class Thumbnail:
     ) -> None:
         subject = self.subject
         grid = sampling(subject.layout, max(int(area.width()), 1), max(int(area.height()), 1))
-        elements, offsets = subject.elements(state, core), grid.offsets
+        elements = subject.elements(state, core)
+        if thorough or not self._is_unchanged(grid, elements):
+            self._read(grid, elements, thorough)
+        self.touched = [(grid.touched(footprint), footprint.writes) for footprint in footprints(instruction, subject)]
+        self.lit = grid.touched(lit) if lit else None
+
+    def _is_unchanged(self, grid: Sampling, elements: Elements) -> bool:
+        """Comparing a small tensor whole is quicker than sampling it."""
+        small = elements.values.nbytes <= COMPARED_WHOLE_BYTES
+        seen = (
+            (grid, current_theme(), self._held.current, elements.values.tobytes(), elements.written_bytes.tobytes())
+            if small
+            else None
+        )
+        before, self._seen = self._seen, seen
+        return small and seen == before
+
+    def _read(self, grid: Sampling, elements: Elements, thorough: bool) -> None:
+        subject, offsets = self.subject, grid.offsets
         if subject.dtype.is_float and offsets.size < subject.layout.size:
             if thorough or subject.layout.size <= QUICK_SEARCH_ELEMS:
                 self._suspects = _nonfinite_offsets(elements, subject.dtype)
@@ -95,12 +115,13 @@ class Thumbnail:
         cells = elements.gather(offsets)
         if self.heat is None or not self.heat.shows(cells, self._held):
             self.heat = Heat(cells, self._held)
-        self.touched = [(grid.touched(footprint), footprint.writes) for footprint in footprints(instruction, subject)]
-        self.lit = grid.touched(lit) if lit else None
 
-    def paint(self, painter: QPainter, area: QRectF) -> None:
+    def paint_values(self, painter: QPainter, area: QRectF) -> None:
         if self.heat is not None:
             paint_heat(painter, self.heat, area, area)
+
+    def paint_marks(self, painter: QPainter, area: QRectF) -> None:
+        if self.heat is not None:
             paint_footprints(painter, self.heat, self.touched, area, area)
         if self.lit is not None:
             paint_outline(painter, self.lit, area, area, current_theme().lit)
@@ -112,7 +133,7 @@ def tensor_thumbnail(trace: Trace, state: State, tensor: Tensor, core: int, widt
     thumbnail = Thumbnail(trace, tensor_subject(trace, tensor))
     thumbnail.update(state, core, QRectF(image.rect()), thorough=True)
     with QPainter(image) as painter:
-        thumbnail.paint(painter, QRectF(image.rect()))
+        thumbnail.paint_values(painter, QRectF(image.rect()))
     return image
 
 

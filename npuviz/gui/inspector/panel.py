@@ -27,8 +27,8 @@ from npuviz.gui.panel import Panel
 from npuviz.gui.registry import OVERLAYS
 from npuviz.gui.theme import current_theme, mono_font
 from npuviz.gui.widgets import (
-    ElidedLabel,
     EmptyState,
+    LiveLabel,
     MenuButton,
     SegmentedButtons,
     TabBar,
@@ -60,7 +60,7 @@ class InspectorPanel(Panel):
         self.tabs, self.modes = TabBar(["Inspector"]), SegmentedButtons(MODES)
         self.pin = flat_button("Pin", "Keep this as a tab")
         self.more, self.compare = MenuButton("More", "flat"), MenuButton("Compare", "flat")
-        self.summary, self.readout = ElidedLabel(), ElidedLabel()
+        self.summary, self.readout = LiveLabel(), LiveLabel()
         self.format_form, self.range_form, self.slice_form = FormatForm(), RangeForm(), SliceForm()
         self.pair, self.product, self.table, self.colour_bar = SideBySide(), Product(), SheetTable(), Legend()
         self.empty = EmptyState()

@@ -1,5 +1,6 @@
 """A sheet as a heatmap that can be hovered, zoomed and panned."""
 
+from functools import partial
 from itertools import product
 from math import ceil, floor, log2
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from npuviz.gui.heatmap.caching import CachedLayer
 from npuviz.gui.heatmap.drawing import (
     CENTRE,
     RIGHT,
@@ -46,6 +48,7 @@ class SheetView(QWidget):
         self.caption_colour: str | None = None
         self.lit: tuple[int, int, int, int] | None = None
         self.zoom = Zoom()
+        self._layer = CachedLayer(self)
         self._pressed_at = QPointF()
         self._dragged_from: QPointF | None = None
         self.setMouseTracking(True)
@@ -88,23 +91,12 @@ class SheetView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.sheet is None:
             return
-        theme, frame, whole = current_theme(), self.zoom.frame, self.zoom.whole
+        theme, frame, whole, sheet = current_theme(), self.zoom.frame, self.zoom.whole, self.sheet
         with QPainter(self) as painter:
-            self._draw_caption(painter)
-            paint_heat(painter, self.sheet.heat, whole, frame)
-            draw_box(painter, (whole & frame).adjusted(-1, -1, 1, 1), 0, None, self.caption_colour or theme.border)
-            self._draw_axes(painter)
+            looks = (sheet.heat, sheet.page, sheet.overlays, self.captions, whole)
+            self._layer.paint(painter, looks, partial(self._draw_values, sheet))
             painter.setClipRect(frame)
-            for overlay in self.sheet.overlays:
-                overlay.paint(painter, whole, frame)
-            self._draw_grid(painter, self.sheet)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            numbers = self.numbers()
-            for cell, text in numbers.items():
-                ink = ink_on(self.sheet.heat.colour_at(*cell))
-                draw_text(painter, self.zoom.area(*cell), text, ink, font(10, mono=True), CENTRE)
-            if self.logical and self.sheet.page.fractal and not numbers:
-                self._trace_storage_order(painter, self.sheet, *self.sheet.page.fractal)
             paint_footprints(painter, self.sheet.heat, self.sheet.touched, whole, frame)
             if self.sheet.lit is not None:
                 paint_outline(painter, self.sheet.lit, whole, frame, theme.lit)
@@ -150,6 +142,27 @@ class SheetView(QWidget):
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)
+
+    def _draw_values(self, sheet: Sheet, painter: QPainter) -> None:
+        frame, whole = self.zoom.frame, self.zoom.whole
+        self._draw_caption(painter)
+        paint_heat(painter, sheet.heat, whole, frame)
+        draw_box(
+            painter, (whole & frame).adjusted(-1, -1, 1, 1), 0, None, self.caption_colour or current_theme().border
+        )
+        self._draw_axes(painter)
+        painter.setClipRect(frame)
+        for overlay in sheet.overlays:
+            overlay.paint(painter, whole, frame)
+        self._draw_grid(painter, sheet)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        numbers = self.numbers()
+        for cell, text in numbers.items():
+            draw_text(
+                painter, self.zoom.area(*cell), text, ink_on(sheet.heat.colour_at(*cell)), font(10, mono=True), CENTRE
+            )
+        if self.logical and sheet.page.fractal and not numbers:
+            self._trace_storage_order(painter, sheet, *sheet.page.fractal)
 
     def _fit_frame(self) -> None:
         roomy = self.width() >= AXES_FROM_PX[0] and self.height() >= AXES_FROM_PX[1]

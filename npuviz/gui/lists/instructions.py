@@ -14,7 +14,7 @@ from npuviz.debugger.listing import InstructionFilter, filter_choices
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme, mono_font, ui_font
-from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, plain_tooltip, tool_button
+from npuviz.gui.widgets import LiveLabel, MenuButton, plain_tooltip, tool_button
 from npuviz.gui.widgets.field import Field
 from npuviz.gui.widgets.rows import Cell, RowList
 
@@ -43,10 +43,7 @@ class InstructionsPanel(Panel):
         self.search.dismissed.connect(self._end_search)
 
         # A fixed height keeps the list from jumping as sentences of different lengths come and go.
-        self.explanation = plain_label(wrap=True)
-        self.explanation.setFixedHeight(2 * QFontMetrics(ui_font(12)).lineSpacing() + 2)
-        self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.waited = ElidedLabel()
+        self.explanation, self.waited = LiveLabel("", lines=2), LiveLabel()
         self._card = QFrame()
         self._card.setProperty("role", "card")
         words = QVBoxLayout(self._card)

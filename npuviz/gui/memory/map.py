@@ -11,7 +11,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QWheelEvent
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.core.canvas import Canvas, Spot
 from npuviz.gui.core.occupancy import describe_tensor
-from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, CachedLayer, draw_box, draw_text, faded, font, text_width
+from npuviz.gui.heatmap.caching import CachedLayer
+from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, draw_box, draw_text, faded, font, text_width
 from npuviz.gui.heatmap.subject import tensor_subject
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import blend, current_theme

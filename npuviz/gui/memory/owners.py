@@ -14,10 +14,10 @@ from npuviz.debugger.session import Session
 from npuviz.debugger.sharing import Sharing, current_launch, sharings
 from npuviz.debugger.wording import short_core_name
 from npuviz.gui.core.canvas import Canvas, Spot
+from npuviz.gui.heatmap.caching import CachedLayer
 from npuviz.gui.heatmap.drawing import (
     CENTRE,
     RIGHT,
-    CachedLayer,
     draw_text,
     first_that_fits,
     font,

@@ -173,7 +173,7 @@ class SourcePanel(Panel):
         file, session = self.file, self.session
         if file is None:
             return
-        note = file.error
+        note, before = file.error, self.view.marks
         if note:
             self.view.marks = Marks(underlines={note[0]: "error"})
         else:
@@ -191,7 +191,8 @@ class SourcePanel(Panel):
             note = (line, _describe(faults)) if line and faults else None
         if note != self.view.note:
             self.view.set_note(note)
-        self.view.redraw()
+        if self.view.marks != before:
+            self.view.redraw()
 
     def _findings(self) -> dict[int, list[Finding]]:
         """Those in the shown file by line, the worst first."""

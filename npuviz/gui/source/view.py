@@ -16,6 +16,7 @@ from PySide6.QtGui import (
     QTextBlock,
     QTextCursor,
     QTextDocument,
+    QWheelEvent,
 )
 from PySide6.QtWidgets import QTextEdit, QToolTip, QWidget
 
@@ -77,11 +78,16 @@ class CodeView(QTextEdit):
         if self.note:
             self._open_gap(self.note[0], 0)
         self.note = note
+        self.redraw()
         if note:
             self._open_gap(note[0], self._note_rect(*note).height() + NOTE_PADDING_PX)
 
     def go_to_line(self, line: int) -> None:
         """Put the caret there, and scroll only if the line is near an edge."""
+        if not line == self._wanted_line == self.caret_line:
+            self._reveal(line)
+
+    def _reveal(self, line: int) -> None:
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         left, top = across.value(), down.value()
         self.setTextCursor(QTextCursor(self._block(line)))
@@ -154,7 +160,11 @@ class CodeView(QTextEdit):
         self._place_gutter()
         self.set_note(self.note)
         if self._wanted_line == self.caret_line:
-            self.go_to_line(self.caret_line)
+            self._reveal(self.caret_line)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._stop_following()
+        super().wheelEvent(event)
 
     def _stop_following(self) -> None:
         self._wanted_line = None

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from npuviz.debugger.lanes import Lane
 from npuviz.debugger.session import Session
-from npuviz.gui.heatmap.drawing import CachedLayer, draw_box, draw_text, faded, font
+from npuviz.gui.heatmap.caching import CachedLayer
+from npuviz.gui.heatmap.drawing import draw_box, draw_text, faded, font
 from npuviz.gui.theme import current_theme
 from npuviz.gui.timeline.axis import Axis
 from simulator.chip import Pipe

@@ -13,7 +13,7 @@ from npuviz.gui.timeline.chart import pipe_legend
 from npuviz.gui.timeline.gestures import Gestures
 from npuviz.gui.timeline.overview import Overview
 from npuviz.gui.timeline.view import LanesView
-from npuviz.gui.widgets import ElidedLabel, EmptyState, MenuButton
+from npuviz.gui.widgets import EmptyState, LiveLabel, MenuButton
 
 ZOOM_A_KEY = 1.6
 PAN_A_KEY = 0.2
@@ -24,7 +24,7 @@ class TimelinePanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.overview, self.lanes = Overview(session), LanesView(session)
-        self.summary, self.menu = ElidedLabel(), MenuButton("Zoom", "small")
+        self.summary, self.menu = LiveLabel(), MenuButton("Zoom", "small")
         self.empty = EmptyState("When a kernel has run, each instruction appears here, on its pipe, at its time.")
         self.corner = QWidget()
         row = QHBoxLayout(self.corner)
@@ -33,7 +33,6 @@ class TimelinePanel(Panel):
         row.addWidget(self.summary, 2)
         row.addWidget(self.menu)
         self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         filling = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         filling.setHorizontalStretch(1)
         self.corner.setSizePolicy(filling)

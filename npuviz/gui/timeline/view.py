@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QAbstractScrollArea
 from npuviz.debugger import wording
 from npuviz.debugger.lanes import Lane, lanes_of, readable_stretch
 from npuviz.debugger.session import Session
-from npuviz.gui.heatmap.drawing import CachedLayer, draw_box
+from npuviz.gui.heatmap.caching import CachedLayer
+from npuviz.gui.heatmap.drawing import draw_box
 from npuviz.gui.theme import current_theme
 from npuviz.gui.timeline import markers
 from npuviz.gui.timeline.axis import Axis, draw_ruler

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import (
@@ -18,12 +19,15 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QToolTip
 
-from npuviz.gui.theme import current_theme, mono_font, ui_font
+from npuviz.gui.heatmap.caching import Stamps
+from npuviz.gui.heatmap.drawing import font
+from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets.labels import plain_tooltip
 
 ROW_PX = 22
 MARGIN_PX = 12
 GAP_PX = 8
+STAMPS = 64
 MOST_ROWS_COPIED = 10_000
 
 
@@ -41,9 +45,7 @@ class Cell:
 
     @property
     def font(self) -> QFont:
-        if self.pill:
-            return ui_font(10, bold=True)
-        return mono_font(12) if self.mono else ui_font(12, self.bold)
+        return font(10, bold=True) if self.pill else font(12, bold=self.bold, mono=self.mono)
 
 
 class RowList(QAbstractScrollArea):
@@ -59,6 +61,7 @@ class RowList(QAbstractScrollArea):
         self.empty_text = ""
         self._tip = tip or self.text
         self._hovered = -1
+        self._stamps = Stamps(STAMPS)
         self.setMinimumHeight(2 * ROW_PX)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setMouseTracking(True)
@@ -110,9 +113,12 @@ class RowList(QAbstractScrollArea):
                 if row in (self.current, self._hovered):
                     fill = theme.selection if row == self.current else theme.card
                     fill_rounded(painter, self.row_rect(row).adjusted(4, 0, -4, 0), fill, 4)
-                cells = self.cells(row)
-                for cell, area in zip(cells, self.cell_rects(row, cells), strict=True):
-                    _paint_cell(painter, cell, area)
+                cells = tuple(self.cells(row))
+                self._stamps.paint(painter, self.row_rect(row), cells, partial(self._paint_row, row, cells))
+
+    def _paint_row(self, row: int, cells: Sequence[Cell], painter: QPainter) -> None:
+        for cell, area in zip(cells, self.cell_rects(row, cells), strict=True):
+            _paint_cell(painter, cell, area)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
