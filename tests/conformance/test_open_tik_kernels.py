@@ -111,8 +111,8 @@ def test_segment_max():
 
 
 def test_l2_norm():
-    inputs = [x := normal(64, 128), np.eye(16, dtype=np.float16), np.full(8, 64, np.uint32)]
-    args = [*map(spec, inputs), "float32[64]", "float16[4,8,16,16]"]
+    inputs = [x := normal(512, 128), np.tile(np.eye(16, dtype=np.float32), (16, 1)), np.full(8, 512, np.uint32)]
+    args = [*map(spec, inputs), "float32[512]", "float16[16,8,32,16]"]
     assert_close(outputs(f"{SEARCH}/l2_norm.py", "310P", args, inputs)[0], (x.astype("f4") ** 2).sum(1))
 
 
@@ -130,6 +130,7 @@ def test_clip():
 
 def test_sort():
     x = normal(2, 100)
-    # It loads a whole buffer's worth, whatever the length of a row.
-    [y] = outputs("C/ops/built-in/tbe/impl/sort_v2.py", "910", [spec(x)] * 2 + [-1, False], [x], ["out-of-bounds"])
+    # It loads a whole buffer's worth, whatever the length of a row, and a row's last block reaches into the next.
+    faults = ["out-of-bounds", "core-race"]
+    [y] = outputs("C/ops/built-in/tbe/impl/sort_v2.py", "910", [spec(x)] * 2 + [-1, False], [x], faults)
     assert_close(y, np.sort(x))

@@ -25,6 +25,7 @@ from simulator.frontends.tik.calls.rearranging import RearrangingCalls
 from simulator.frontends.tik.calls.reductions import ReductionCalls
 from simulator.frontends.tik.calls.scalar_math import ScalarCalls
 from simulator.frontends.tik.calls.selection import SelectionCalls
+from simulator.frontends.tik.calls.whole_tensors import WholeTensorCalls
 from simulator.frontends.tik.control import Control
 from simulator.frontends.tik.launching import launch
 from simulator.frontends.tik.printing import add_debug_print, add_printf
@@ -41,7 +42,7 @@ class _UnsupportedCall(LoadError, AttributeError):
 
 class Tik(
     DeclarationCalls, FlowCalls, ScalarCalls, MoveCalls, ElementwiseCalls, ReductionCalls, SelectionCalls,
-    RearrangingCalls, ProposalCalls, ProductCalls,
+    RearrangingCalls, ProposalCalls, ProductCalls, WholeTensorCalls,
 ):  # fmt: skip
     def __init__(self, profiling: Any = None, disable_debug: bool = False, *_: Any, **__: Any) -> None:
         self._program = Program(host())

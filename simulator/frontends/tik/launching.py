@@ -9,17 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.chip import Buffer, CoreKind, Pipe
-from simulator.findings import Severity
 from simulator.frontends.tik.arguments import Arguments, Kernel
-from simulator.frontends.tik.evaluation import evaluate
-from simulator.frontends.tik.expressions import Expr, Register, Whole
-from simulator.frontends.tik.processor import CallEntry, Code, Pause, Processor, run
-from simulator.frontends.tik.storage import Element, Storage, View
+from simulator.frontends.tik.block import Block, held
+from simulator.frontends.tik.processor import CallEntry, Processor
+from simulator.frontends.tik.storage import Storage
 from simulator.isa.table import MAX_WORDS
 from simulator.native.structs import raw_address
-from simulator.recording.records import Frame, Print, Site
+from simulator.recording.records import Frame, Site
 
-MAX_BLOCKS = 65535
 _MAX_PRINTS = 10_000
 _CUBE_BUFFERS = (Buffer.L0A, Buffer.L0B, Buffer.L0C)
 
@@ -30,14 +27,16 @@ def launch(kernel: Kernel, feed: Mapping[str, Any] | None = None) -> list[NDArra
     recorder.begin(kernel.program.chip, "TIK")
     registers = np.array(kernel.program.registers, np.int64)
     arguments = Arguments(kernel, registers, feed)
+    running = Launch(kernel, registers)
     try:
-        _Launch(kernel, registers).run()
+        running.run()
     finally:
+        running.note_unsynced_scopes()
         arguments.trim()
     return [recorder.array(tensor_id) for tensor_id in arguments.outputs]
 
 
-class _Launch:
+class Launch:
     def __init__(self, kernel: Kernel, registers: NDArray[np.int64]) -> None:
         self.program = program = kernel.program
         self.recorder = recorder = program.host.recorder
@@ -89,10 +88,16 @@ class _Launch:
                 self._meet(block, "await", channel)
             waiting = [block for block in waiting if block.run()]
 
+    def note_unsynced_scopes(self) -> None:
+        for calls in self.program.unsynced_calls:
+            sites = self.processor.pointees["calls"]["site"][calls]
+            if (sites >= 0).any():
+                self.recorder.annotate("unsynced", sites[sites >= 0].tolist())
+
     def place(self, storage: Storage, registers: NDArray[np.int64]) -> int:
         """Gives the id of its first copy."""
         address, size, pitch = (
-            max(_held(value, registers), 0) for value in (storage.address, storage.size_bytes, storage.pitch_bytes)
+            max(held(value, registers), 0) for value in (storage.address, storage.size_bytes, storage.pitch_bytes)
         )
         if (storage, address, size) not in self._placed:
             declaration, copies = self._declarations[storage], range(storage.lifetime.copies)
@@ -103,7 +108,7 @@ class _Launch:
     def add_site(self, position: int) -> None:
         call = self.program.calls[position]
         fields = {
-            name: _held(value.first_id, self.registers) if isinstance(value, Storage) else value
+            name: held(value.first_id, self.registers) if isinstance(value, Storage) else value
             for name, value in call.fixed.items()
         }
         varying = [name for name in call.varying if name != "atomic" or self.program.atomic_set_at]
@@ -132,7 +137,7 @@ class _Launch:
                 self._scopes[each] = self.recorder.enter(self._scopes[parent], variable=self._first_variable + thing)
         return self._scopes[link]
 
-    def _check_barrier(self, block: "Block", is_stuck: bool) -> None:
+    def _check_barrier(self, block: Block, is_stuck: bool) -> None:
         if is_stuck:
             cores = self.program.chip.core_count(self.core_kind)
             cause = (
@@ -144,7 +149,7 @@ class _Launch:
             message = f"Block {block.index} waits at block_barrier for all {self.block_count} blocks, but {cause}."
             self.recorder.stop("deadlock", message, self.where(block.position - 1))
 
-    def _meet(self, block: "Block", op: str, channel: int) -> None:
+    def _meet(self, block: Block, op: str, channel: int) -> None:
         assert block.barrier
         stack, link = block.barrier
         if (op, block.position) not in self._sync_sites:
@@ -152,110 +157,3 @@ class _Launch:
             self._sync_sites[op, block.position] = self.recorder.add_site(site, fields, ["channel"])
         self.recorder.resume(block.context)
         self.recorder.issue(self._sync_sites[op, block.position], channel)
-
-
-class Block:
-    """One run of the program, on its core. The program's actions get this."""
-
-    def __init__(self, owner: _Launch, index: int) -> None:
-        self._launch, self._recorder, self.index = owner, owner.recorder, index
-        self._registers = owner.registers.copy()
-        self._registers[owner.program.block_index.number] = index
-        self._core = owner.recorder.core(owner.core_kind, index % owner.program.chip.core_count(owner.core_kind))
-        self.context, self.position = owner.recorder.begin_block(self._core, index), 0
-        self.barrier: tuple[tuple[Frame, ...], int] | None = None  # the stack and link of the one that it waits at
-
-    def run(self) -> bool:
-        """To its end, or else to a barrier, and then gives True."""
-        owner, processor = self._launch, self._launch.processor
-        if self.barrier:
-            self._recorder.resume(self.context)
-        self.barrier = None
-        processor.registers = self._registers
-        while not self.barrier:
-            processor.position = self.position
-            pause, self.position = run(processor), processor.position
-            if pause == Pause.END:
-                self._check_atomic_mode()
-                return False
-            if pause == Pause.ENGINE:
-                self._recorder.attend(processor.status)
-            elif pause == Pause.NEW_CALL:
-                owner.add_site(owner.program.steps[self.position][1])
-            elif pause == Pause.HOST:
-                owner.program.actions[owner.program.steps[self.position][1]](self)
-            elif pause == Pause.DOUBT:
-                self._report(*self._doubt())
-            self._recorder.check_time(owner.where(self.position))
-            self.position += pause in (Pause.HOST, Pause.DOUBT)
-        return True
-
-    def want_blocks(self, count: Whole) -> None:
-        wanted = _held(count, self._registers)
-        if not 0 <= wanted <= MAX_BLOCKS:
-            message = f"block_num is {wanted:,}, but must be from 1 to {MAX_BLOCKS:,}."
-            self._recorder.stop("illegal-operand", message, self._launch.where(self.position))
-        self._launch.block_count = max(self._launch.block_count, wanted)
-
-    def place(self, storage: Storage) -> None:
-        self._registers[storage.first_id.number] = self._launch.place(storage, self._registers)
-
-    def value(self, value: Whole) -> float:
-        return evaluate(value, self._bits)
-
-    def elements(self, view: View) -> NDArray[Any]:
-        """From the view's start to the end of its tensor."""
-        storage, kind = view.storage, view.element_type
-        tensor = self._recorder.tensor(int(self.value(storage.first_id + storage.lifetime.copy)))
-        memories = self._recorder.memories
-        image = memories.images[tensor.memory] if view.buffer is Buffer.GM else memories.local(self._core, view.buffer)
-        held = image[tensor.address : tensor.address + tensor.size_bytes][int(self.value(view.offset_bytes)) :]
-        return held[: held.size - held.size % kind.size].view(kind.numpy)
-
-    @property
-    def may_print(self) -> bool:
-        return self._launch.prints_left > 0
-
-    def print(self, text: str) -> None:
-        self._launch.prints_left -= 1
-        for line in [*text.splitlines(), *([] if self.may_print else ["(further output is left out)"])]:
-            self._recorder.add_print(Print(line, self._recorder.steps, self._core, self._launch.where(self.position)))
-
-    def _bits(self, leaf: Expr) -> int:
-        if isinstance(leaf, Element):
-            first = self.elements(leaf.view)[0]
-            return leaf.element_type.to_bits(first) if leaf.element_type.is_float else int(first)
-        return _held(leaf, self._registers)
-
-    def _report(self, kind: str, severity: Severity, message: str) -> None:
-        self._recorder.report(kind, severity, message, self._launch.where(self.position))
-
-    def _doubt(self) -> tuple[str, Severity, str]:
-        code, *numbers = self._launch.program.steps[self.position][:4]
-        result, a, b = self._registers[numbers].tolist()
-        if code == Code.INDEX:
-            return "out-of-bounds", "error", f"A ScalarArray of {b} has no item {a}. Check the index."
-        if code not in (Code.DIV, Code.MOD):
-            message = f"An int32 expression reaches {result:,}, which overflows on the chip. Use an int64 Scalar."
-        elif b == 0:
-            message = f"A scalar expression divides {a:,} by zero; here it gives {result:,}. Guard it with if_scope."
-        else:
-            message = (
-                f"{a:,} {'/' if code == Code.DIV else '%'} {b:,} gives {result:,} here, as in C, but some TIK releases "
-                "round a negative quotient down. Keep the operands positive."
-            )
-        return "illegal-operand", "warning", message
-
-    def _check_atomic_mode(self) -> None:
-        program = self._launch.program
-        if self._registers[program.atomic_mode.number]:
-            message = "Atomic add is still on when the kernel ends, and stays on for the next. Call set_atomic_add(0)."
-            self._recorder.report("state-left-on", "warning", message, program.atomic_set_at)
-
-
-def _held(value: Whole, registers: NDArray[np.int64]) -> int:
-    """Of a number or a snapshot."""
-    if isinstance(value, int):
-        return value
-    assert isinstance(value, Register)
-    return int(registers[value.number])

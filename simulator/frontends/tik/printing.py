@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from simulator.errors import LoadError
+from simulator.frontends.tik.block import Block
 from simulator.frontends.tik.expressions import Expr
-from simulator.frontends.tik.launching import Block
 from simulator.frontends.tik.program import Program
 from simulator.frontends.tik.tensors import Tensor
 from simulator.frontends.user_code import user_frames

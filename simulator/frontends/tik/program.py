@@ -57,6 +57,7 @@ class Program(Assembler):
         self.atomic_mode = self.new_register()
         self.atomic_set_at: Frame | None = None
         self.unsynced: dict[Storage, list[tuple[object, bool]]] | None = None  # under `disable_sync`: pipe, writes
+        self.unsynced_calls: list[range] = []  # those of each such scope
         self.call_name, self.stack = "", tuple[Frame, ...]()
         self._notes: list[Note] = []
 

@@ -49,6 +49,7 @@ class Storage:
     is_workspace: bool = False
     starts_zeroed: bool = False
     contents: NDArray[Any] | None = None
+    flat_from_start: bool = False  # see Tensor.offset
     is_used: bool = False
 
     @property

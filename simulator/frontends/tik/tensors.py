@@ -58,6 +58,9 @@ class Tensor(View, Operand):
 
     @property
     def offset(self) -> Whole:
+        """Early releases count a flat index on a slice of several axes from the whole tensor's start, and later ones
+        from the slice's. Kernels for the early ones ask for this offset in order to add it, which gives them away."""
+        self.storage.flat_from_start |= len(self.shape) > 1
         return self.offset_bytes // self.element_type.size
 
     def as_expr(self) -> Expr:
@@ -72,19 +75,19 @@ class Tensor(View, Operand):
 
     def __getitem__(self, key: Any) -> "Tensor":
         indices = key if isinstance(key, tuple | list) else (key,)
-        shape, whole_shape = self.shape, self.original_shape
+        shape, whole_shape, start_bytes = self.shape, self.original_shape, self.offset_bytes
         if len(indices) == 1 and len(shape) != 1:
             shape, whole_shape = [self.size], [prod(whole_shape)]
+            start_bytes = 0 if self.storage.flat_from_start else start_bytes
         if len(indices) != len(shape):
             raise LoadError(f"{self!r} takes one flat index or {len(shape)} indices, not {len(indices)}")
         offset: Whole = 0
         lengths = []
         for index, length, whole_length in zip(indices, shape, whole_shape, strict=True):
             start, count = self._extent(index, length)
-            offset = widened(start) if isinstance(offset, int) and offset == 0 else offset * whole_length + start
-            offset = widened(offset)
+            offset = widened(start if isinstance(offset, int) and offset == 0 else offset * whole_length + start)
             lengths.append(count)
-        offset_bytes = self.offset_bytes + offset * self.element_type.size
+        offset_bytes = start_bytes + offset * self.element_type.size
         return Tensor(self._program, self.storage, self.element_type, offset_bytes, lengths, whole_shape)
 
     def __setitem__(self, key: Any, value: Any) -> None:

@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from simulator.chip import Pipe
+from simulator.frontends.tik.block import MAX_BLOCKS, Block
 from simulator.frontends.tik.calls.base import Calls, call
 from simulator.frontends.tik.expressions import Expr, Whole, dtype_named
-from simulator.frontends.tik.launching import MAX_BLOCKS, Block
 from simulator.frontends.tik.naming import assigned_name
 from simulator.frontends.tik.processor import Code
 from simulator.frontends.tik.tensors import Tensor
@@ -53,10 +53,13 @@ class FlowCalls(Calls):
     @contextmanager
     def new_stmt_scope(self, disable_sync: bool = False) -> Iterator[None]:
         program, outer = self._program, self._program.unsynced
+        first_call = len(program.calls)
         if disable_sync and outer is None:
             program.unsynced = {}
         with program.nested():
             yield
+        if disable_sync and outer is None:
+            program.unsynced_calls.append(range(first_call, len(program.calls)))
         program.unsynced = outer
 
     new_scope = new_stmt_scope
