@@ -160,9 +160,7 @@ def _reference(value: Any, folder: Path) -> Reference:
 
 
 def _order(value: Any, _: Path) -> str:
-    if value == "hardware":
-        raise ValueError("this version of npuviz lacks 'hardware' order; it runs in 'program' order")
-    _require(value == "program", "'program' or 'hardware'", value)
+    _require(value in ("program", "hardware"), "'program' or 'hardware'", value)
     return str(value)
 
 

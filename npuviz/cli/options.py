@@ -42,7 +42,7 @@ def _keywords(
     chip: Annotated[
         str | None, _option(_MACHINE, "--chip", "CHIP", "310, 310P, 910, 910B1 to 910B4, or a chip file.")
     ] = None,
-    order: Annotated[str | None, _option(_MACHINE, "--order", "ORDER", "When effects apply: program.")] = None,
+    order: Annotated[str | None, _option(_MACHINE, "--order", "ORDER", "program, or hardware as on a chip.")] = None,
     blocks: Annotated[int | None, _option(_CPP, "--blocks", "N", "How many blocks to launch.")] = None,
     sources: Annotated[_Texts, _option(_CPP, "--sources", "FILE", "Another source file.")] = None,
     include_dirs: Annotated[_Texts, _option(_CPP, "-I --include-dirs", "DIR", "A folder of headers.")] = None,

@@ -51,7 +51,7 @@ def execute(
         if error := mailbox.load_error():
             raise error
         report("Timing and checking")
-        trace = Trace(Recording(mailbox.recording), extra_findings=[fault] if fault else [])
+        trace = Trace(Recording(mailbox.recording), extra_findings=[fault] if fault else [], order=job.order)
     if cancel.is_set():
         raise Cancelled
     return Run(trace, job)

@@ -84,8 +84,6 @@ def test_wrong_questions(scaled):
 
 def test_what_this_version_lacks_says_so(scaled, folder):
     with pytest.raises(NotImplementedError, match="this version"):
-        scaled.at(1).origin("ub", 0)
-    with pytest.raises(NotImplementedError, match="this version"):
         scaled.save("a.npurun")
     with pytest.raises(npuviz.LoadError, match="this version"):
         npuviz.load("a.npurun")

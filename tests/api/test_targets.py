@@ -70,7 +70,6 @@ def test_a_wrong_target_is_named(operator, folder, target, cause):
         ({"timeout": "1"}, "timeout"),
         ({"rtol": float("nan")}, "rtol"),
         ({"max_mismatch": 5}, "from 0 to 1"),
-        ({"order": "hardware"}, "this version"),
         ({"order": "any"}, "'program' or 'hardware'"),
         ({"blocks": 4}, "blocks is for Ascend C"),
         ({"sources": ["op.py"]}, "sources is for Ascend C"),
