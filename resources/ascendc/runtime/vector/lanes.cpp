@@ -64,7 +64,7 @@ std::string list_of(Types set) {
 
 bool require_type(const View& view, Types allowed) {
     if (types(view.dtype) & allowed) return true;
-    report_error("illegal-operand", "%s is %s, but on this chip {call} takes %s there. Cast it first.",
+    report_error("illegal-operand", "{call} is given %s as %s, but on this chip it takes %s there. Cast it first.",
                  name_of(view).c_str(), name_of(view.dtype), list_of(allowed).c_str());
     return false;
 }
@@ -153,5 +153,13 @@ void set_strides(fields::Vector& row, const Extent& extent) {
 
 View compare_register() { return special_register(per_core<Registers>().compare, "cmpmask", 0, 16); }
 View sum_register() { return special_register(per_core<Registers>().sum, "acc_val", BLOCK_BYTES, 4); }
+
+int64_t read_register(const View& special, DType dtype) {
+    if (is_cube_core()) return 0;
+    op::Load load;
+    load.src = special.as(dtype);
+    emit(load);
+    return load.value;
+}
 
 }  // namespace npuviz::vec

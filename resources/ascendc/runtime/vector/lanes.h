@@ -44,6 +44,7 @@ void set_strides(fields::Vector& row, const Extent& extent);
 // The chip's special registers, which instructions take as operands.
 View compare_register();
 View sum_register();
+int64_t read_register(const View& special, DType dtype);  // by the scalar unit
 
 // The float32 bits of what SetDeqScale gave for conversions from int32 to float16.
 int64_t half_scale_bits();

@@ -91,9 +91,7 @@ void accumulate(const View* dst, const View& src, const Extent& extent) {
     emit(row);
 }
 
-int64_t accumulated_bits() {
-    return is_cube_core() ? 0 : load_bits(sum_register().as(per_core<LastResults>().sum_dtype), 0);
-}
+int64_t accumulated_bits() { return read_register(sum_register(), per_core<LastResults>().sum_dtype); }
 
 Extreme last_extreme(bool with_index) {
     if (is_cube_core()) return {};

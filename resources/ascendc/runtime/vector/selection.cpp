@@ -22,7 +22,7 @@ void set_sources(fields::Vector& row, const View& src0, Other src1) {
 op::Compare comparison(const View& dst, const View& src0, Other src1, CMPMODE mode) {
     if (mode > CMPMODE::NE) stop("illegal-operand", "{call} is given %d, which is no CMPMODE.", static_cast<int>(mode));
     if (src0.dtype == DType::int32 && mode != CMPMODE::EQ) {
-        report_error("illegal-operand", "On this chip {call} takes int32 only with CMPMODE::EQ. Cast %s to float32 first.",
+        report_error("illegal-operand", "On this chip {call} takes int32_t only with CMPMODE::EQ. Cast %s to float first.",
                      name_of(src0).c_str());
     }
     require_type(src0, FLOATS | types(DType::int32));
@@ -78,18 +78,13 @@ void select(const View& dst, const View& bits, const View& src0, Other src1, SEL
 }
 
 void select_by_register(const View& dst, const View& src0, const View& src1, SELMODE mode, const Extent& extent) {
-    if (is_cube_core()) return;
     View bits = compare_register();
-    if (mode != SELMODE::VSEL_CMPMASK_SPR) {  // it holds their address, of which kernels keep 32 bits
-        const uint64_t high = address_of(src0) >> 32 << 32;
-        bits = view_at(high | uint32_t(load_bits(bits.as(DType::uint32), 0)), DType::uint8);
-    }
+    if (mode != SELMODE::VSEL_CMPMASK_SPR) bits = view_at(read_register(bits, DType::uint32), DType::uint8);
     select(dst, bits, src0, {&src1, 0}, mode, extent);
 }
 
 void select_register_scalar(const View& dst, const View& bits, const View& src0, const Extent& extent) {
-    if (is_cube_core()) return;
-    const int64_t scalar = load_bits(compare_register().as(src0.dtype), 0);
+    const int64_t scalar = read_register(compare_register(), src0.dtype);
     select(dst, bits, src0, {nullptr, scalar}, SELMODE::VSEL_TENSOR_SCALAR_MODE, extent);
 }
 

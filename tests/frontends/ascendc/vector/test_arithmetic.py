@@ -224,11 +224,11 @@ def illegal(code, dtypes, words, expect=None):
 
 
 FAULTS = [
-    illegal("Add(d, a, b, 64)", (BF16,), "is bfloat16, but on this chip Add takes int16, int32, float16 or float32"),
-    illegal("Div(d, a, b, 64)", (I32,), "Div takes float16 or float32"),
-    illegal("Duplicate(d, 0, 64)", (U8,), "is uint8"),
+    illegal("Add(d, a, b, 64)", (BF16,), "as bfloat16_t, but on this chip it takes int16_t, int32_t, half or float"),
+    illegal("Div(d, a, b, 64)", (I32,), "takes half or float there"),
+    illegal("Duplicate(d, 0, 64)", (U8,), "as uint8_t"),
     illegal("Cast(d, a, RoundMode::CAST_NONE, 64)", (BF16, F32), "with CAST_NONE. Use CAST_RINT"),
-    illegal("Cast(d, a, RoundMode::CAST_NONE, 64)", (F32, I8), "It converts int8 to float16."),
+    illegal("Cast(d, a, RoundMode::CAST_NONE, 64)", (F32, I8), "It converts int8_t to half."),
     illegal("Cast(d, a.ReinterpretCast<int4b_t>(), RoundMode::CAST_NONE, 7)", (F16, I8), "even count"),
     illegal("int repeat = 256; Abs(d, a, 128, repeat, {})", (F16,), "256", lambda *_: None),
     illegal("Abs(d, a, 65, 1, {})", (F32,), "65"),

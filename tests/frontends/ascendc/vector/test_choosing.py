@@ -152,7 +152,7 @@ REDUCTIONS = [
         "d.ReinterpretCast<uint32_t>().SetValue(0, get_acc_val())",
         lambda a: tree_sum(a[:128]),
     ),
-    Piece("ReduceSum(d, a, b, 64)", (I32,), finding=("illegal-operand", "ReduceSum takes float16 or float32")),
+    Piece("ReduceSum(d, a, b, 64)", (I32,), finding=("illegal-operand", "takes half or float there")),
 ]
 
 

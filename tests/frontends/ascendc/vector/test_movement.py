@@ -93,10 +93,8 @@ COPIES = [
         lambda d, a, *_: a[:32],
         ("illegal-operand", "srcStride"),
     ),
-    Piece("DataCopy(d, a, {1, 1, 0, 0})", (F32, F16), finding=("illegal-operand", "cannot convert float16 to float32")),
-    Piece(
-        "DataCopyPad(d, g, {1, 4, 0, 0, 0}, {true, 0, 9, 0})", (F32,), finding=("illegal-operand", "or 8 of float32")
-    ),
+    Piece("DataCopy(d, a, {1, 1, 0, 0})", (F32, F16), finding=("illegal-operand", "cannot convert half to float")),
+    Piece("DataCopyPad(d, g, {1, 4, 0, 0, 0}, {true, 0, 9, 0})", (F32,), finding=("illegal-operand", "or 8 of float")),
     Piece(
         f"{SLICES}; tight[1].endIndex = 0; DataCopy(d, g, tight, loose, 2)",
         (F32,),
@@ -176,7 +174,7 @@ REARRANGING = [
         (F16,),
         turned,
     ),
-    Piece("Transpose(d, a)", (F32,), finding=("illegal-operand", "is float32")),
+    Piece("Transpose(d, a)", (F32,), finding=("illegal-operand", "as float,")),
 ]
 
 PIECES = COPIES + REARRANGING
