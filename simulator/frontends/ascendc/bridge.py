@@ -56,7 +56,7 @@ class Runtime:
     def run(
         self, program: Path, entry: int, recorder: Recorder, servants: Iterable[Any], *, auto_sync: bool, seconds: float
     ) -> None:
-        """A request `x` goes to the method `on_x` of a servant. What one raises is raised here, once the program is left."""
+        """A request `x` goes to a servant's method `on_x`. What that raises ends the program, and is raised here."""
         handlers: dict[bytes, Handler] = {
             name[3:].encode(): getattr(servant, name)
             for servant in servants

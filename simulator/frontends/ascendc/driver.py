@@ -101,8 +101,9 @@ def _bind(job: Job, kernel: Kernel, keywords: dict[str, Any]) -> dict[str, Any]:
     if len(job.args) != len(unnamed):
         kind = LoadError if job.args else EntryNeedsArguments
         advice = "a tensor is like 'float16[8,2048]' or 'out float32[64]', and tiling data is a dict"
+        count = len(job.args) + len(keywords)
         raise kind(
-            f"{kernel.name} takes {len(names)} arguments ({', '.join(names)}), not {len(job.args) + len(keywords)}: {advice}",
+            f"{kernel.name} takes {len(names)} arguments ({', '.join(names)}), not {count}: {advice}",
             *where,
         )
     return dict(zip((parameter.name for parameter in unnamed), job.args, strict=True)) | keywords

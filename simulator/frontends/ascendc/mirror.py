@@ -20,6 +20,7 @@ _PRECOMPILED = re.compile(
     r"(acl/acl(_base|_rt)?|securec|tikicpulib|kernel_(operator\w*|tiling/kernel_tiling|utils|log|tpipe|type|common|event"
     r"|tensor|basic_intf)|(tiling|lib|basic_api|adv_api)/.+|register/tilingdata_base|graph/(tensor|types))\.h"
 )
+_FOR_OPERATORS = re.compile(r"register/\w+_registry\.h|(exe_graph|graph)/.+\.h|platform/platform_info\w*\.h")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ class Mirror:
                 edits.append((*include.span(), f'#include "{self.name_of(path)}"'))
             elif include[2] not in self._supplied and _PRECOMPILED.fullmatch(include[2]):
                 edits.append((*include.span(), ""))
+            elif _FOR_OPERATORS.fullmatch(include[2]):
+                edits.append((*include.span(), '#include "operator_host.h"'))
         text = file.text
         for start, end, replacement in sorted(edits, reverse=True):
             text = text[:start] + replacement + text[end:]

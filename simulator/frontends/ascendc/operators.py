@@ -21,6 +21,7 @@ from simulator.recording.sources import read_source
 
 _REGISTERS = re.compile(r"\b(OP_ADD|IMPL_OP_OPTILING)\s*\(")
 _IS_GRAPH_ONLY = re.compile(r"aclnn|op_api|infer_?shape|proto|plugin|_l0")
+_SHARED_FOLDERS = ("common/inc", "common/include", "utils/inc")
 _PORT = re.compile(r'\b(Input|Output)\s*\(\s*"(\w+)"\s*\)([^;]*)')
 
 
@@ -42,6 +43,12 @@ def host_sources(kernel: Path, sources: Sequence[Path]) -> list[Path]:
     if len(list(kernel.parent.glob("*.cpp"))) > 1:  # several operators share the folders
         found = [path for path in found if path.stem.startswith(kernel.stem)] or found
     return [path for path in found if not _IS_GRAPH_ONLY.search(path.stem)]
+
+
+def shared_headers(hosts: Sequence[Path]) -> list[Path]:
+    """The folders of headers that the operators of one repository share."""
+    above = [folder for path in hosts[:1] for folder in path.parents[1:5]]
+    return [folder / name for folder in above for name in _SHARED_FOLDERS if (folder / name).is_dir()]
 
 
 def operator_driver(job: Job, kernel: Kernel, hosts: list[list[UserFile]], data: SampleData) -> Driver:
@@ -74,9 +81,7 @@ def operator_driver(job: Job, kernel: Kernel, hosts: list[list[UserFile]], data:
     signature = "void npuviz_launch(int64_t blocks, npuviz::Arguments arguments)"
     driver.additions[kernel.unit[0].path] = f"{signature} {{ {launch_statement(job, kernel, 'blocks', 'arguments')} }}"
     body = "\n".join(lines)
-    driver.additions[hosts[0][0].path] = (
-        f'#include "operator_host.h"\n{signature};\nextern "C" int {DRIVER_ENTRY}() {{\n{body}\nreturn 0;\n}}'
-    )
+    driver.additions[hosts[0][0].path] = f'{signature};\nextern "C" int {DRIVER_ENTRY}() {{\n{body}\nreturn 0;\n}}'
     return driver
 
 

@@ -11,7 +11,7 @@ from simulator.frontends.ascendc.driver import DRIVER_ENTRY, GENERATED, Driver, 
 from simulator.frontends.ascendc.graph_types import GRAPH_MACROS
 from simulator.frontends.ascendc.kernels import Kernel, find_kernels
 from simulator.frontends.ascendc.mirror import Mirror, UserFile
-from simulator.frontends.ascendc.operators import host_sources, operator_driver
+from simulator.frontends.ascendc.operators import host_sources, operator_driver, shared_headers
 from simulator.frontends.ascendc.sample_data import SampleData
 from simulator.frontends.ascendc.tiling_structs import tiling_preamble
 from simulator.frontends.ascendc.toolchain import INCLUDE
@@ -23,9 +23,11 @@ class Program:
 
     def __init__(self, job: Job, chip: Chip, data: SampleData) -> None:
         self.source, self._job, self._chip = job.source, job, chip
-        hosts = host_sources(job.source, job.sources)
+        self._hosts = hosts = host_sources(job.source, job.sources)
         paths = list(dict.fromkeys([job.source, *job.sources, *hosts]))
-        self.include_dirs = list(dict.fromkeys([*job.include_dirs, *(path.parent for path in paths)]))
+        self.include_dirs = list(
+            dict.fromkeys([*job.include_dirs, *(path.parent for path in paths), *shared_headers(hosts)])
+        )
         self.mirror = Mirror(self.include_dirs, (path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*")))
         units = {path: self.mirror.add(path) for path in paths}
         included = {file.path for unit in units.values() for file in unit[1:]}
@@ -34,7 +36,9 @@ class Program:
         self._code = "\n".join(file.code for file in self.mirror.files.values())
         self.driver: Driver | None = None
         if hosts:
-            self.driver = operator_driver(job, self._entry(), [self._units[path] for path in hosts], data)
+            self.driver = operator_driver(
+                job, self._entry(), [unit for path, unit in self._units.items() if path in hosts], data
+            )
         elif job.args or job.kwargs or not MAIN.search(self._code):
             self.driver = bare_driver(job, self._entry())
         elif job.blocks or job.entry:
@@ -70,11 +74,14 @@ class Program:
         macros: dict[str, Any] = {"SOC_VERSION": quoted(f"Ascend{self._chip.name}")} if "SOC_VERSION" in code else {}
         if "ICPU_RUN_KF" in self._code and not re.search(r"<<<|ACLRT_LAUNCH_KERNEL|_do\s*\(", self._code):
             macros |= {"ASCENDC_CPU_DEBUG": 1, "__CCE_KT_TEST__": 1}  # it has no branch for the device
-        if not re.search(r"::\s*(DT|FORMAT)_|\bDT_UNDEFINED\s*=|using namespace ge\b", code):
+        if path not in self._hosts and not re.search(
+            r"::\s*(DT|FORMAT)_|\bDT_UNDEFINED\s*=|using namespace ge\b", code
+        ):
             macros |= {name: number for name, number in GRAPH_MACROS.items() if name in code}
         macros |= (self.driver.macros if self.driver and drives else {}) | self._job.defines
         lines = [f"#undef {name}\n#define {name} {_macro_value(value)}" for name, value in macros.items()]
         lines.append(self.driver.preamble if self.driver and drives else tiling_preamble(unit, []))
+        lines += ['#include "operator_host.h"'] if path in self._hosts else []
         lines += [f'#include "{self.mirror.name_of(path)}"', GENERATED]
         lines += [_launch_entry(kernel) for kernel in self._launched_by_name() if kernel.unit[0].path == path]
         lines.append(self.driver.additions.get(path, "") if self.driver else "")

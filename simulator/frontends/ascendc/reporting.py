@@ -53,6 +53,10 @@ class Reporting:
         where = self._places[place].where
         raise LoadError(self._filled(text, place), where.file, where.line)
 
+    def on_refuse_launch(self, place: int, text: str) -> NoReturn:
+        said = [printed.text.strip() for printed in self._recorder.catalog.prints if printed.text.strip()]
+        self.on_refuse(place, f"{text}; its last output was: {said[-1]}" if said else text)
+
     def on_refuse_call(self, place: int, text: str) -> NoReturn:
         self.on_refuse(place, f"npuviz does not support {{call}} with {text}")
 

@@ -12,6 +12,7 @@ using Arguments = std::initializer_list<Argument>;
 
 void run_kernel(const char* name, int64_t blocks, Arguments arguments, void (*call)(void*), void* closure);
 [[noreturn]] void refuse_arguments(const char* name, size_t wanted, size_t given);
+[[noreturn]] void refuse_launch(const char* reason);
 void force_kernel_type(int cube_cores, int vector_cores);
 
 // Marks the frames that only lead to the kernel, which users do not see.

@@ -201,9 +201,15 @@ void abandon_launch() {
 
 void force_kernel_type(int cube_cores, int vector_cores) { forced_cube_cores = cube_cores, forced_vector_cores = vector_cores; }
 
-void refuse_arguments(const char* name, size_t wanted, size_t given) {
-    ask("refuse", {here().place->id}, text_of("%s takes %zu arguments, but is given %zu", name, wanted, given));
+void refuse_launch(const char* reason) {
+    std::fflush(nullptr);
+    ask("collect_output");
+    ask("refuse_launch", {here().place->id}, reason);
     leave_program();
+}
+
+void refuse_arguments(const char* name, size_t wanted, size_t given) {
+    refuse_launch(text_of("%s takes %zu arguments, but is given %zu", name, wanted, given).c_str());
 }
 
 void run_kernel(const char* name, int64_t blocks, Arguments arguments, void (*call)(void*), void* closure) {
