@@ -5,7 +5,7 @@ A proposal is 8 elements with the score fifth. A scored index is 8 bytes: the sc
 
 from collections.abc import Iterator
 from functools import partial, reduce
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -186,16 +186,15 @@ def _sort_sources(variant: int, sort: Sort, target: Target) -> Iterator[Source]:
 
 def _merge_sources(variant: int, merge: Merge, target: Target) -> Iterator[Source]:
     dtype, size, (record, score_offset) = merge.dst.dtype, target.size, _record(merge.dst.dtype, variant)
-    lengths = [
-        length * (tensor != ABSENT) for tensor, length in zip(merge.src["tensor"], merge.length["value"], strict=True)
-    ]  # type: ignore[index,call-overload]
-    start = target.offset - target.offset % int(sum(lengths) * record)
+    tables: Any = merge  # Python sees its tables as arrays of records
+    lengths = (tables.length["value"] * (tables.src["tensor"] != ABSENT)).tolist()
+    start = target.offset - target.offset % (sum(lengths) * record)
     position, within = divmod(target.offset - start, record)
     lists = {
         f"src{index}": target.read(f"src{index}", start, length * record // size, dtype)[
             score_offset // size :: record // size
         ].tolist()
-        for index, length in enumerate(map(int, lengths))
+        for index, length in enumerate(lengths)
         if length
     }
     taken = dict.fromkeys(lists, 0)

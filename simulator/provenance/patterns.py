@@ -75,7 +75,7 @@ def _boxes(wrong: Mask) -> Iterator[_Region]:
     nouns = {axes[-1]: "column", axes[-2]: "row"} if len(axes) == 2 or axes[-2] == wrong.ndim - 2 else {}
     sizes, phrases = [], []
     for axis in reversed(axes):
-        hit = wrong.any(axis=tuple(other for other in range(wrong.ndim) if other != axis))
+        hit = np.logical_or.reduce(wrong, tuple(other for other in range(wrong.ndim) if other != axis))
         size, words = _positions(hit, nouns.get(axis, "position"))
         sizes.append(size)
         if size < hit.size:
@@ -93,7 +93,7 @@ def _periods(wrong: Mask) -> Iterator[_Region]:
     distances = np.concatenate([np.diff(runs[np.append(0, wide + 1), 0]), np.diff(runs[np.append(wide, -1), 1])])
     for period in sorted(distance for distance, _ in Counter(distances.tolist()).most_common(3)):
         folded = np.pad(wrong, (0, -wrong.size % period)).reshape(-1, period)
-        turns, hit = folded.any(axis=1), folded.any(axis=0)
+        turns, hit = np.logical_or.reduce(folded, 1), np.logical_or.reduce(folded, 0)
         if np.count_nonzero(turns) >= 2:
             size, words = _positions(hit, "element")
             start, end = (

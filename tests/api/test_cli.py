@@ -82,7 +82,7 @@ def test_json_is_alone_when_the_program_prints(script):
         (["run", "op.py", "--in", "x=ones", "--in", "x=ramp"], "twice"),
         (["run", "op.py", "--no-auto-sync"], "Ascend C"),
         (["run", "op.py", "-DN=1"], "Ascend C"),
-        (["run", "op.py", "--order", "hardware"], "this version"),
+        (["run", "op.py", "--order", "any"], "'program' or 'hardware'"),
         (["run", "op.py", "--save", "a.npurun"], "this version"),
         (["run", "op.py", *ARG_OPTIONS, "--out", "op.py"], "op.py"),
         (["diff", "a", "b"], "this version"),

@@ -43,10 +43,10 @@ class ErrorGrid:
         self.columns = shape[-1] if has_rows else natural_columns(shape)
         self.is_folded = len(shape) < 2 or self.columns != shape[-1]
         levels, self.largest_error = _levels(comparison, owners)
-        self.levels, owners = self._matrix(levels, ABSENT), self._matrix(owners, -1)
+        self.levels, cores = self._matrix(levels, ABSENT), self._matrix(owners, -1)
         self.kinds = set(np.flatnonzero(np.bincount(levels[comparison.wrong])).tolist())
-        highest = owners.max(axis=1)
-        by_rows = ((owners == highest[:, None]) | (owners < 0)).all()
+        highest = cores.max(axis=1)
+        by_rows = ((cores == highest[:, None]) | (cores < 0)).all()
         self.row_cores = highest if by_rows else None  # if each row is one core's
 
     def place_of(self, flat: int) -> tuple[int, int]:

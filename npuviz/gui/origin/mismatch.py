@@ -1,5 +1,7 @@
 """An output against the reference: where it is wrong, the pattern in words, and the way to the cause."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from npuviz.debugger.origin import go_to_first_extreme, trace_output
@@ -44,9 +46,7 @@ class MismatchPanel(Panel):
             comparisons = list(trace.comparisons.values()) if trace else []
             for comparison in comparisons:
                 name = comparison.tensor.name.replace("&", "&&")
-                self.outputs.choices.addAction(
-                    f"{name}\t{comparison.count:,} wrong", lambda shown=comparison: self._show(shown)
-                )
+                self.outputs.choices.addAction(f"{name}\t{comparison.count:,} wrong", partial(self._show, comparison))
             if comparisons:
                 self._show(max(comparisons, key=lambda comparison: (comparison.fails, comparison.count > 0)))
         elif Change.RUN in changes:
