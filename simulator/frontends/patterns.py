@@ -69,5 +69,7 @@ def make_pattern(
 ) -> NDArray[Any]:
     if prod(shape) == 0:
         return np.zeros(shape, dtype.numpy)
+    if format_name in ("", "ND") and len(shape) >= 4 and shape[-2:] == (16, 16):
+        format_name = "FRACTAL_NZ"  # operators often take fractals without saying so
     layout = layout_of_shape(format_name, shape) or Layout("ND", shape)
     return PATTERNS[pattern](dtype, layout, rng).reshape(shape)

@@ -5,6 +5,7 @@ import sys
 import traceback
 import warnings
 from collections.abc import Iterator
+from importlib import machinery
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -18,14 +19,27 @@ from simulator.frontends.specs import TensorSpec, parse_tensor_spec
 from simulator.frontends.user_code import where_raised
 from simulator.hints import did_you_mean
 from simulator.recording.recorder import Recorder
+from simulator.recording.sources import read_source
 
 _PACKAGE_DEPTH = 3  # relative imports may climb this many folders, the source's own included
+
+
+class _LenientLoader(machinery.SourceFileLoader):
+    """Imports the user's other files in whatever encoding they were saved."""
+
+    def source_to_code(self, data: Any, path: Any, **options: Any) -> Any:  # type: ignore[override]
+        try:
+            return super().source_to_code(data, path, **options)
+        except (SyntaxError, UnicodeDecodeError):
+            return super().source_to_code(read_source(path), path, **options)
 
 
 def run_python(job: Job, recorder: Recorder) -> None:
     """An exception before the first launch means that the kernel cannot start; a later one is the program's crash."""
     host = begin_hosting(job, recorder)
     standins.install(job.source)
+    loaders = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES), (_LenientLoader, machinery.SOURCE_SUFFIXES)
+    sys.path_hooks.insert(0, machinery.FileFinder.path_hook(*loaders))
     sys.path.insert(0, str(job.source.parent))
     recorder.add_source(job.source)
     try:

@@ -53,6 +53,9 @@ class _Resolving(ast.NodeTransformer):
     """Resolves each variable whole, subscripts included, so that `x[3]` keeps TIK's meaning."""
 
     def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):  # a method is the array's
+            node.func.value, node.args = self.visit(node.func.value), [*map(self.visit, node.args)]
+            return node
         if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Load):
             return ast.Call(ast.Name(_RESOLVE, ast.Load()), [node], [])
         return super().visit(node)
