@@ -11,11 +11,12 @@ from fnmatch import fnmatchcase
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any, NoReturn
 
 from simulator.errors import LoadError
-from simulator.frontends.standins.table import HOME_PACKAGES, PROVIDERS, ROOTS
+from simulator.frontends.standins.table import HOME_PACKAGES, ON_IMPORT, PROVIDERS, ROOTS
 from simulator.hints import did_you_mean
 
 _HOME_SEARCH_DEPTH = 4
@@ -62,7 +63,8 @@ class _Finder(MetaPathFinder, Loader):
         return StandIn(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        pass
+        if module.__name__ in ON_IMPORT:
+            resolve_name(f"simulator.frontends.{ON_IMPORT[module.__name__]}")()
 
     def _homes(self, name: str) -> list[str]:
         if name not in HOME_PACKAGES:

@@ -1,6 +1,6 @@
 """Which of our modules stands in for which of the vendor's."""
 
-ROOTS = ("te", "tbe", "topi", "impl", "mxIndex_impl", "mindspore", "pypto")
+ROOTS = ("te", "tbe", "topi", "impl", "mxIndex_impl", "mindspore", "pypto", "torch_npu")
 
 # Packages in which operator files live. Real files near the source come first in these.
 HOME_PACKAGES = ("impl", "mxIndex_impl", "mindspore.ops._op_impl._custom_op")
@@ -8,6 +8,11 @@ HOME_PACKAGES = ("impl", "mxIndex_impl", "mindspore.ops._op_impl._custom_op")
 _TIK = "*.tik"
 _PLATFORM = "*platform *.platform_info* *.cce_conf *.cce_params *.cce_intrin"
 _UTIL = "*topi.cce.util"
+_DSL = "te.lang.cce te.lang.dynamic te.lang.cce.te_compute* tbe.dsl tbe.dsl.api *.platform_adapter.tbe"
+_PYPTO = "pypto pypto.op pypto.op.* pypto.operation pypto.operator pypto.pypto_impl pypto.converter"
+_PYPTO_PARTS = (
+    "enums scalars tensors tiles elementwise reductions views shapes cube indices control printing arguments kernels"
+)
 
 # A module under `simulator.frontends`, loaded on first use, and patterns for the modules that get its `__all__`.
 PROVIDERS = {
@@ -15,7 +20,20 @@ PROVIDERS = {
     "standins.chips": f"{_PLATFORM} {_TIK} {_UTIL}",
     "standins.registration": "mindspore.ops *register *.fusion_manager *context *.operation *.platform_adapter",
     "standins.parameter_checks": f"*.para_check *.shape_util *.op_utils {_UTIL}",
-    "standins.shapes": f"*.shape_util *.op_utils {_UTIL}",
+    "standins.shapes": f"te.lang.cce.util *.shape_util *.op_utils {_UTIL}",
     "standins.refusals": "*.error_manager* *.errormgr *.log",
     "tik.module": f"{_TIK} *.tik.api.* *.tik.tik_lib.*",
+    "dsl.compute": _DSL,
+    "dsl.structure": _DSL,
+    "dsl.building": f"{_DSL} *topi.generic *.shape_util te.lang.base *.platform_adapter",
+    "dsl.tvm": "*.tvm *.tvm.te *.tvm.target *.tvm.tensor *.tvm.expr *.tvm.tir",
+    **{f"pypto.{part}": f"{_PYPTO} pypto.frontend pypto.runtime" for part in _PYPTO_PARTS.split()},
+    "pypto.options": f"{_PYPTO} pypto.platform pypto.experimental",
+    "pypto.distributed": "pypto.distributed pypto.experimental",
+    "pypto.experimental": "pypto.experimental pypto.pypto_impl",
+    "pypto.experts": "pypto.experimental",
+    "pypto.torch_devices": "torch_npu",
 }
+
+# What must happen as soon as one of the vendor's modules is imported.
+ON_IMPORT = dict.fromkeys(("pypto", "torch_npu"), "pypto.torch_devices:install")

@@ -1,0 +1,1 @@
+"""The TBE DSL: whole-tensor calls that the tiler schedules."""

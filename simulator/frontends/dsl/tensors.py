@@ -1,0 +1,123 @@
+"""The DSL's tensors and constants."""
+
+import operator
+from collections.abc import Callable
+from functools import wraps
+from types import SimpleNamespace
+from typing import Any, ParamSpec, TypeVar
+
+from simulator.dtypes import DType
+from simulator.errors import LoadError
+from simulator.frontends.tiler.graph import ACTIVE, Graph, Traced, operation
+from simulator.frontends.tiler.values import Value
+from simulator.frontends.tiler.windows import Shape, shape_text
+from simulator.hints import did_you_mean
+
+P, R = ParamSpec("P"), TypeVar("R")
+
+PROGRAM = Graph()  # every call so far; a build takes what its outputs need
+_DTYPES = {dtype.name: dtype for dtype in DType} | {"bool": DType.int8, "uint1": DType.int8, "float": DType.float32}
+
+
+def call(function: Callable[P, R], name: str = "") -> Callable[P, R]:
+    traced = operation(function, name)
+
+    @wraps(function)
+    def in_program(*args: P.args, **kwargs: P.kwargs) -> R:
+        ACTIVE.set(PROGRAM)
+        return traced(*args, **kwargs)
+
+    return in_program
+
+
+def parse_dtype(name: Any) -> DType:
+    if str(name).lower() not in _DTYPES:
+        raise LoadError(f"the dtype {name!r} is not supported{did_you_mean(str(name), _DTYPES)}")
+    return _DTYPES[str(name).lower()]
+
+
+def parse_shape(shape: Any) -> Shape:
+    sizes = tuple(int(size) for size in (shape if isinstance(shape, list | tuple) else [shape])) or (1,)
+    if min(sizes) < 1:
+        raise LoadError(
+            f"the shape {shape_text(sizes)} needs a positive size on every axis: give the sizes of this run"
+        )
+    return sizes
+
+
+class Length(int):
+    """An axis's size. Operators read `.value`, as TVM's constants have it."""
+
+    dtype = "int32"
+
+    @property
+    def value(self) -> int:
+        return int(self)
+
+
+class Const:
+    """`tvm.const`. Arithmetic on constants is folded at once."""
+
+    def __init__(self, value: Any, dtype: str | None = None) -> None:
+        number = value.value if isinstance(value, Const) else value
+        self.dtype = str(dtype or getattr(value, "dtype", "int32" if isinstance(number, int) else "float32")).lower()
+        self.value: Any = float(number) if parse_dtype(self.dtype).is_float else int(number)
+
+    def astype(self, dtype: str) -> "Const":
+        return Const(self, dtype)
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __neg__(self) -> "Const":
+        return Const(-self.value, self.dtype)
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+def _folding(function: Callable[[Any, Any], Any], swaps: bool) -> Callable[[Const, Any], Any]:
+    def method(self: Const, other: Any) -> Any:
+        if not isinstance(other, Const | int | float):
+            return NotImplemented
+        pair = self.value, getattr(other, "value", other)
+        result = function(*(pair[::-1] if swaps else pair))
+        if isinstance(result, bool):
+            return result
+        return Const(result, "float32" if isinstance(pair[1], float) and isinstance(self.value, int) else self.dtype)
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod"):
+    setattr(Const, f"__{_name}__", _folding(getattr(operator, _name), swaps=False))
+    setattr(Const, f"__r{_name}__", _folding(getattr(operator, _name), swaps=True))
+for _name in ("lt", "le", "gt", "ge"):
+    setattr(Const, f"__{_name}__", _folding(getattr(operator, _name), swaps=False))
+
+
+class Tensor(Traced):
+    """`dtype` is what the source sees, which for a bool differs from the value's."""
+
+    def __init__(self, value: Value, dtype: str | None = None, attrs: dict[str, Any] | None = None) -> None:
+        self.value, self.dtype, self.attrs = value, dtype or value.dtype.name, attrs or {}
+        self.is_placeholder = False
+
+    @property
+    def shape(self) -> list[Length]:
+        return [Length(size) for size in self.value.shape]
+
+    @property
+    def ndim(self) -> int:
+        return self.value.rank
+
+    @property
+    def op(self) -> SimpleNamespace:
+        """What operators ask to learn whether they are being fused into another: here they never are."""
+        return SimpleNamespace(name=self.name, tag="", attrs=self.attrs, input_tensors=[])
+
+    def __repr__(self) -> str:
+        return f"Tensor(shape={shape_text(self.value.shape)}, op.name={self.name})"

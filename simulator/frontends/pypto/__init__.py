@@ -1,0 +1,1 @@
+"""PyPTO: kernels run eagerly as Python, and the tiler turns the operations that they call into instructions."""

@@ -1,0 +1,1 @@
+"""Each kind of tiled work: its grid, its buffers, and the instructions of one tile."""
