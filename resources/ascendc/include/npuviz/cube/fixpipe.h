@@ -1,0 +1,99 @@
+// The moves out of L0C, which can quantise, apply relu and undo the fractal layout.
+#pragma once
+
+#include "npuviz/tensors.h"
+
+enum QuantMode_t {
+    NoQuant = 0, F322F16 = 1, VREQ8 = 8, REQ8 = 9, VDEQF16 = 10, DEQF16 = 11, F322BF16 = 16, VQF322B8_PRE = 23,
+    QF322B8_PRE = 24
+};
+
+namespace AscendC {
+
+using ::QuantMode_t;
+
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR };
+
+struct FixpipeConfig {
+    CO2Layout format;
+    bool isToUB = false;
+};
+inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ}, CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
+
+struct FixpipeParamsV220 {
+    FixpipeParamsV220() {}
+    FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn,
+                      QuantMode_t quantPre = NoQuant, uint64_t deqScalar = 0, uint16_t ndNum = 1,
+                      uint16_t srcNdStride = 0, uint16_t dstNdStride = 0, uint8_t unitFlag = 0)
+        : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn), quantPre(quantPre),
+          deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), unitFlag(unitFlag) {}
+
+    uint16_t nSize = 0, mSize = 0, srcStride = 0;
+    uint32_t dstStride = 0;
+    bool reluEn = false;
+    QuantMode_t quantPre = NoQuant;
+    uint64_t deqScalar = 0;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0;
+    uint8_t unitFlag = 0;
+    bool isChannelSplit = false;
+};
+
+struct DataCopyCO12DstParams {
+    DataCopyCO12DstParams() {}
+    DataCopyCO12DstParams(uint16_t nSize, uint16_t mSize, uint32_t dstStride, uint16_t srcStride, QuantMode_t quantPre,
+                          uint8_t reluPre, bool channelSplit, bool nz2ndEn)
+        : nSize(nSize), mSize(mSize), dstStride(dstStride), srcStride(srcStride), quantPre(quantPre), reluPre(reluPre),
+          channelSplit(channelSplit), nz2ndEn(nz2ndEn) {}
+
+    uint16_t nSize = 0, mSize = 0;
+    uint32_t dstStride = 0;
+    uint16_t srcStride = 0;
+    QuantMode_t quantPre = NoQuant;
+    uint8_t reluPre = 0;
+    bool channelSplit = false, nz2ndEn = false;
+    uint8_t unitFlag = 0, sid = 0;
+};
+
+void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride);
+void SetFixpipePreQuantFlag(uint64_t config);
+
+}  // namespace AscendC
+
+namespace npuviz {
+
+void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
+             AscendC::CO2Layout layout);
+void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params);
+void set_column_words(const View& words);
+
+}  // namespace npuviz
+
+namespace AscendC {
+
+template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, template <class> class Destination>
+void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) {
+    npuviz::fixpipe(dst.view, src.view, nullptr, params, Config.format);
+}
+
+template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, template <class> class Destination>
+void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& words,
+             const FixpipeParamsV220& params) {
+    npuviz::fixpipe(dst.view, src.view, &words.view, params, Config.format);
+}
+
+template <class T, class U, template <class> class Destination>
+void DataCopy(const Destination<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params) {
+    npuviz::fixpipe(dst.view, src.view, params);
+}
+
+template <class T, bool SetsRelu = false>
+void SetFixPipeConfig(const LocalTensor<T>& words, bool = false) {
+    SetsRelu ? npuviz::unsupported("a tensor of relu parameters") : npuviz::set_column_words(words.view);
+}
+
+template <class T>
+void SetFixPipeConfig(const LocalTensor<T>&, const LocalTensor<T>& words, bool = false) {
+    npuviz::set_column_words(words.view);
+}
+
+}  // namespace AscendC

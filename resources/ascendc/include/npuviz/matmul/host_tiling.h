@@ -1,0 +1,167 @@
+// The host's tiling API for Matmul.
+#pragma once
+
+#include "npuviz/matmul/config.h"
+
+namespace platform_ascendc {
+class PlatformAscendC;
+enum class SocVersion;
+}  // namespace platform_ascendc
+
+namespace matmul_tiling {
+
+// Host and kernel code share one set of headers here, so a name that both sides have must be one type.
+using AscendC::TPosition;
+using npuviz::matmul_names::CubeFormat, npuviz::matmul_names::ScheduleType;
+
+// Numbered like ge::DataType, from which programs cast it.
+enum class DataType : int32_t {
+    DT_FLOAT = 0, DT_FLOAT16 = 1, DT_INT8 = 2, DT_INT32 = 3, DT_UINT8 = 4, DT_INT16 = 6, DT_UINT16 = 7, DT_UINT32 = 8,
+    DT_INT64 = 9, DT_UINT64 = 10, DT_DOUBLE = 11, DT_BOOL = 12, DT_BF16 = 27, DT_BFLOAT16 = 27, DT_UNDEFINED = 28,
+    DT_INT4 = 29
+};
+enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
+enum class MatrixMadType { NORMAL, HF32 };
+enum class DequantType { SCALAR, TENSOR };
+
+struct PlatformInfo {
+    platform_ascendc::SocVersion socVersion;
+    uint64_t l1Size = 0, l0CSize = 0, ubSize = 0, l0ASize = 0, l0BSize = 0;
+};
+
+struct SysTilingTempBufSize {
+    int32_t ubSize = 0, l1Size = 0, l0cSize = 0;
+};
+
+struct MatmulConfigParams {
+    MatmulConfigParams(int32_t type = 1, bool cache_ub = false, ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                       MatrixTraverse traverse = MatrixTraverse::NOSET, bool vector_nz = false)
+        : mmConfigType(type), enableL1CacheUB(cache_ub), scheduleType(schedule), traverse(traverse),
+          enVecND2NZ(vector_nz) {}
+
+    int32_t mmConfigType;
+    bool enableL1CacheUB;
+    ScheduleType scheduleType;
+    MatrixTraverse traverse;
+    bool enVecND2NZ;
+};
+
+}  // namespace matmul_tiling
+
+namespace npuviz {
+
+// What a program has told the tiling API. A size that is not above 0 is ours to choose.
+struct TilingRequest {
+    struct Matrix {
+        AscendC::TPosition position = AscendC::TPosition::GM;
+        CubeFormat format = CubeFormat::ND;
+        matmul_tiling::DataType dtype = matmul_tiling::DataType::DT_FLOAT16;
+        bool transposed = false;
+    };
+    struct Axis {
+        int32_t size = 0, single = 0, least_single = 0, most_single = 0, single_multiple = 0;
+        int32_t base = 0, least_base = 0, most_base = 0;
+    };
+
+    Matrix a, b, c;
+    Axis m, n, k;
+    int32_t cores = 1, l1_bytes = 0, l0c_bytes = 0, ub_bytes = 0;
+    bool splits_k = false;
+    matmul_tiling::MatrixTraverse traverse = matmul_tiling::MatrixTraverse::NOSET;
+    TCubeTiling given;  // the fields that are just handed on
+};
+
+bool find_tiling(const TilingRequest& request, TCubeTiling& tiling);
+
+}  // namespace npuviz
+
+namespace matmul_tiling {
+
+// Setters give 0, or -1 for arguments that make no sense.
+class MatmulApiTilingBase {
+public:
+    MatmulApiTilingBase() {}
+    explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC&) {}
+    explicit MatmulApiTilingBase(const PlatformInfo& platform) {
+        SetBufferSpace(platform.l1Size, platform.l0CSize, platform.ubSize);
+    }
+
+    int32_t SetAType(TPosition position, CubeFormat format, DataType dtype, bool transposed = false);
+    int32_t SetBType(TPosition position, CubeFormat format, DataType dtype, bool transposed = false);
+    int32_t SetCType(TPosition position, CubeFormat format, DataType dtype);
+    int32_t SetShape(int32_t m, int32_t n, int32_t k);
+    int32_t SetOrgShape(int32_t m, int32_t n, int32_t k) { return SetOrgShape(m, n, k, k); }
+    int32_t SetOrgShape(int32_t m, int32_t n, int32_t k_of_a, int32_t k_of_b);
+    int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1);
+    int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1);
+    int32_t SetSplitRange(int32_t most_m = -1, int32_t most_n = -1, int32_t most_k = -1, int32_t least_m = -1,
+                          int32_t least_n = -1, int32_t least_k = -1);
+    int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t bias_table = -1);
+    int32_t SetTraverse(MatrixTraverse traverse);
+    int32_t EnableBias(bool on = false);
+    int32_t SetBias(bool on = false) { return EnableBias(on); }
+    int32_t SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d);
+    int32_t SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d);
+    int32_t SetCLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d);
+    int32_t SetBatchNum(int32_t count);
+    int32_t SetBatchInfoForNormal(int32_t count_a, int32_t count_b, int32_t m, int32_t n, int32_t k);
+    void SetMatmulConfigParams(const MatmulConfigParams& params);
+    void SetMatmulConfigParams(int32_t type = 1, bool cache_ub = false,
+                               ScheduleType schedule = ScheduleType::INNER_PRODUCT,
+                               MatrixTraverse traverse = MatrixTraverse::NOSET, bool vector_nz = false) {
+        SetMatmulConfigParams(MatmulConfigParams(type, cache_ub, schedule, traverse, vector_nz));
+    }
+
+    // Our tiling always leaves room for a bias and for scales, and double-buffers what it can.
+    int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
+    int32_t SetDequantType(DequantType) { return 0; }
+    int32_t SetMadType(MatrixMadType) { return 0; }
+    int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
+    bool EnableL1BankConflictOptimise() { return false; }
+
+    int64_t GetTiling(TCubeTiling& tiling);
+    int32_t GetBaseM() const { return found.baseM; }
+    int32_t GetBaseN() const { return found.baseN; }
+    int32_t GetBaseK() const { return found.baseK; }
+
+protected:
+    npuviz::TilingRequest request;
+    TCubeTiling found;
+};
+
+class MatmulApiTiling : public MatmulApiTilingBase {
+public:
+    using MatmulApiTilingBase::MatmulApiTilingBase;
+};
+
+class BatchMatmulTiling : public MatmulApiTilingBase {
+public:
+    using MatmulApiTilingBase::MatmulApiTilingBase;
+
+    int32_t GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n, int32_t& batches_m, int32_t& batches_n) {
+        cores = along_m = along_n = batches_m = batches_n = 1;
+        return 0;
+    }
+};
+
+class MultiCoreMatmulTiling : public MatmulApiTilingBase {
+public:
+    using MatmulApiTilingBase::MatmulApiTilingBase;
+
+    int32_t SetDim(int32_t cores);
+    int32_t SetSingleRange(int32_t most_m = -1, int32_t most_n = -1, int32_t most_k = -1, int32_t least_m = -1,
+                           int32_t least_n = -1, int32_t least_k = -1);
+    int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k);
+    void EnableMultiCoreSplitK(bool on) { request.splits_k = on; }
+    void SetSplitK(bool on) { EnableMultiCoreSplitK(on); }
+    int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k);
+    int32_t GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n);
+};
+
+}  // namespace matmul_tiling
+
+int32_t MatmulGetTmpBufSize(TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes);
+
+inline constexpr auto &MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
+                      &MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize,
+                      &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;

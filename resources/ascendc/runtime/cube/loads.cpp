@@ -1,0 +1,68 @@
+#include "npuviz/cube/loads.h"
+
+#include "cube.h"
+
+namespace npuviz {
+
+void copy_to_nz(const View& dst, const View& src, const AscendC::Nd2NzParams& params) {
+    if (src.buffer != Buffer::GM) unsupported("a local source and Nd2NzParams");
+    const int64_t per_byte = src.dtype == DType::int4 ? 2 : 1;
+    op::Nd2Nz move;
+    move.dst = dst, move.src = src;
+    move.matrices = params.ndNum, move.rows = params.nValue, move.columns = ceil_div(params.dValue, per_byte);
+    move.src_row_pitch = params.srcDValue / per_byte, move.src_matrix_pitch = params.srcNdMatrixStride / per_byte;
+    move.dst_strip_blocks = params.dstNzC0Stride, move.dst_row_blocks = params.dstNzNStride;
+    move.dst_matrix_pitch = params.dstNzMatrixStride / per_byte;
+    emit(move);
+}
+
+// The chip has no such move: each strip is a copy of its own.
+void copy_from_nz(const View& dst, const View& src, const AscendC::Nz2NdParamsFull& params) {
+    if (params.dValue % 16) report_error("illegal-operand", "{call} needs a dValue that is a multiple of 16, not %d.", params.dValue);
+    op::CopyOut copy;
+    copy.bursts = params.nValue, copy.burst_bytes = bytes_of(src.dtype, 16), copy.atomic = atomic_mode();
+    copy.dst_gap = bytes_of(src.dtype, params.dstDStride - 16);
+    for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
+        for (int64_t strip = 0; strip < params.dValue / 16; ++strip) {
+            copy.dst = dst.at(matrix * params.dstNdMatrixStride + 16 * strip);
+            copy.src = src.at(matrix * params.srcNdMatrixStride * 256 + strip * params.srcNStride * 16);
+            emit(copy);
+        }
+    }
+}
+
+void load_fractals(const View& dst, const View& src, const AscendC::LoadData2DParams& params) {
+    if (params.ifTranspose && is_cube_core() && width_of(src.dtype) != 16) {
+        report_error("illegal-operand", "{call} transposes only 16-bit elements, not %s. Use LoadDataWithTranspose.",
+                     name_of(src.dtype));
+    }
+    op::Load2D load;
+    load.dst = dst, load.src = src;
+    load.start = params.startIndex, load.repeat = params.repeatTimes, load.src_stride = params.srcStride;
+    load.dst_gap = params.dstGap, load.transpose = params.ifTranspose, load.descending = params.addrMode != 0;
+    emit(load);
+}
+
+void load_squares(const View& dst, const View& src, const AscendC::LoadData2dTransposeParams& params) {
+    op::Load2DTranspose load;
+    load.dst = dst, load.src = src;
+    load.start = params.startIndex, load.repeat = params.repeatTimes, load.src_stride = params.srcStride;
+    load.dst_gap = params.dstGap, load.fractal_gap = params.dstFracGap, load.descending = params.addrMode != 0;
+    load.nibbles = src.dtype == DType::int4;
+    emit(load);
+}
+
+void fill_matrix(const View& dst, int64_t repeat, int64_t length, int64_t gap, int64_t bits) {
+    fields::Fill fill = dst.buffer == Buffer::L1 ? fields::Fill(op::FillL1()) : op::FillL0();
+    fill.dst = dst, fill.repeat = repeat, fill.length = length, fill.gap = gap, fill.value = bits;
+    emit(fill);
+}
+
+void load_bias(const View& dst, const View& src, int64_t count) {
+    op::LoadBias load;
+    load.dst = dst, load.src = src, load.rows = 1, load.columns = count;
+    load.src_strip_pitch = bytes_of(src.dtype, 16), load.dst_strip_pitch = bytes_of(dst.dtype, 16);
+    emit(load);
+}
+
+}  // namespace npuviz

@@ -1,0 +1,60 @@
+#include "npuviz/cube/mmad.h"
+
+#include "cube.h"
+
+namespace npuviz {
+namespace {
+
+struct Hf32Registers : CoreState {
+    bool on = false, ties_away = false;
+};
+
+void check_types(const View& dst, const View& a, const View& b, const View* bias) {
+    const bool cube_type = is_float(a.dtype) || a.dtype == DType::int8 || a.dtype == DType::int4;
+    if (!cube_type || b.dtype != a.dtype || dst.dtype != accumulator_of(a.dtype)) {
+        report_error("illegal-operand",
+                     "{call} cannot make %s from %s × %s. It makes float from two half, bfloat16_t or float "
+                     "matrices, and int32_t from two int8_t or int4b_t ones.",
+                     name_of(dst.dtype), name_of(a.dtype), name_of(b.dtype));
+    } else if (bias && bias->dtype != dst.dtype) {
+        report_error("illegal-operand", "{call} needs a bias of the result's type, %s, not %s.", name_of(dst.dtype),
+                     name_of(bias->dtype));
+    }
+}
+
+}  // namespace
+
+isa::Hf32 hf32_mode() {
+    const Hf32Registers& hf32 = per_core<Hf32Registers>();
+    return !hf32.on ? isa::Hf32::OFF : hf32.ties_away ? isa::Hf32::NEAREST_AWAY : isa::Hf32::NEAREST_EVEN;
+}
+
+void multiply(const View& dst, const View& a, const View& b, const View* bias, const AscendC::MmadParams& params) {
+    if (!is_cube_core()) return emit(op::Mmad());
+    if (params.enSsparse || params.enWinogradA || params.enWinogradB) unsupported("enSsparse or enWinograd");
+    check_types(dst, a, b, bias);
+    op::Mmad mmad;
+    mmad.dst = dst, mmad.a = a, mmad.b = b;
+    mmad.m = params.m, mmad.k = params.k, mmad.n = params.n;
+    mmad.vector = params.m == 1, mmad.pads_k = params.kDirectionAlign, mmad.nibbles = a.dtype == DType::int4;
+    mmad.hf32 = a.dtype == DType::float32 ? hf32_mode() : isa::Hf32::OFF;
+    if (bias && bias->buffer != Buffer::L0C) {
+        mmad.bias = *bias;
+    } else if (!bias && !params.cmatrixInitVal && params.cmatrixSource) {
+        mmad.bias = local_tensor("bias table", Buffer::BT, 0, capacity_of(Buffer::BT), dst.dtype);
+    } else {
+        mmad.accumulate = bias || params.isBias || !params.cmatrixInitVal;
+    }
+    params.unitFlag >= 2 ? emit_with_unit_flag(mmad) : emit(mmad);
+}
+
+}  // namespace npuviz
+
+namespace AscendC {
+
+void SetHF32Mode(bool on) { npuviz::per_core<npuviz::Hf32Registers>().on = on; }
+void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
+void SetHF32TransMode(bool ties_away) { npuviz::per_core<npuviz::Hf32Registers>().ties_away = ties_away; }
+void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+
+}  // namespace AscendC

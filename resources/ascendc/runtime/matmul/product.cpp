@@ -1,0 +1,286 @@
+#include "product.h"
+
+#include <algorithm>
+
+#include "npuviz/cube/loads.h"
+#include "npuviz/cube/mmad.h"
+
+namespace npuviz {
+namespace {
+
+constexpr int64_t LONGEST_PITCH = 65535, LONGEST_PANEL = 16384;  // of an nd2nz
+constexpr int64_t SELF_ORDERING_FRACTALS = 10;                   // a smaller mmad needs a barrier before the next
+
+// Transposing loads work on squares of this side.
+int64_t square_of(const Factor& factor) { return std::max(FRACTAL_ROWS, c0_of(factor.view.dtype)); }
+int64_t padded_outer(const Factor& factor, int64_t size) {
+    return round_up(size, factor.k_major ? square_of(factor) : FRACTAL_ROWS);
+}
+bool needs_l1(const Factor& factor) { return !factor.constant_bits && factor.view.buffer != Buffer::L1; }
+
+// How far along K an mmad goes, and a copy into L1.
+struct Schedule {
+    int64_t step_k, panel_k[2];
+};
+
+Schedule prepare(const Product& product, bool needs_l0c) {
+    const DType dtype = product.a.view.dtype, sum = accumulator_of(dtype);
+    const Factor* const factors[] = {&product.a, &product.b};
+    const int64_t outer[] = {padded_outer(product.a, product.a.base), padded_outer(product.b, product.b.base)};
+    const int64_t unit = square_of(product.a), l0_room = std::min(capacity_of(Buffer::L0A), capacity_of(Buffer::L0B));
+    const int64_t deepest = l0_room / bytes_of(dtype, std::max(outer[0], outer[1]) * unit) * unit;
+    const int64_t sum_bytes = bytes_of(sum, outer[0] * outer[1]);
+    if (deepest == 0 || sum_bytes > capacity_of(Buffer::L0C) || (product.bias && 4 * outer[1] > capacity_of(Buffer::BT))) {
+        stop("buffer-overflow", "{call} has base blocks of %ld × %ld, too large for L0A, L0B, L0C or the bias table. "
+             "Lower baseM or baseN in its tiling.", long(product.a.base), long(product.b.base));
+    }
+    Schedule schedule{std::min(round_up(product.base_k, unit), deepest), {}};
+    Stages::Plan plan;
+    const int l0_copies = 2 * schedule.step_k <= deepest ? 2 : 1;
+    if (needs_l0c) plan[Stages::C] = {sum_bytes, !product.single_l0c && 2 * sum_bytes <= capacity_of(Buffer::L0C) ? 2 : 1, sum};
+    if (product.column_words) plan[Stages::SCALES1] = {round_up(8 * outer[1], FRACTAL_BYTES), 1, DType::uint64};
+    if (product.bias) {
+        plan[Stages::BIAS1] = {round_up(4 * outer[1], FRACTAL_BYTES), 1, product.bias->dtype};
+        plan[Stages::BIAS2] = {4 * outer[1], 1, sum};
+    }
+    int64_t room = Stages::free_l1_bytes() - plan[Stages::SCALES1].bytes - plan[Stages::BIAS1].bytes, pair_bytes = 0;
+    for (int side : {0, 1}) {
+        plan[Stages::A2 + side] = {bytes_of(dtype, outer[side] * schedule.step_k), l0_copies, dtype};
+        pair_bytes += needs_l1(*factors[side]) ? plan[Stages::A2 + side].bytes : 0;
+    }
+    // The tiling's steps count as far as they fit.
+    const int64_t blocks = room / std::max<int64_t>(pair_bytes, 1);
+    for (int side : {0, 1}) {
+        const Factor& factor = *factors[side];
+        const int copies = blocks >= 2 && factor.depth != factor.steps ? 2 : 1;
+        const int64_t most = factor.copy_in ? 1 : std::min(blocks / copies, LONGEST_PANEL / schedule.step_k);
+        const int64_t steps = std::max<int64_t>(std::min(factor.steps, most), 1);
+        schedule.panel_k[side] = steps * schedule.step_k;
+        if (needs_l1(factor)) plan[Stages::A1 + side] = {steps * plan[Stages::A2 + side].bytes, copies, dtype};
+    }
+    per_core<Stages>().prepare(plan);
+    return schedule;
+}
+
+// A part of a factor as it is stored.
+struct Piece {
+    int64_t row, rows, column, columns;
+};
+
+Piece piece_of(const Factor& factor, int64_t outer, int64_t outer_size, int64_t k, int64_t k_size) {
+    return factor.k_major ? Piece{k, k_size, outer, outer_size} : Piece{outer, outer_size, k, k_size};
+}
+
+// An NZ matrix in L1, which starts at this place in its factor.
+struct Panel {
+    View view;
+    int64_t rows, outer, k;
+};
+
+void copy_panel(const Panel& panel, const Factor& factor, const Piece& piece) {
+    const int64_t c0 = c0_of(factor.view.dtype);
+    if (factor.fractal) {
+        op::CopyIn copy;
+        copy.dst = panel.view, copy.src = factor.view.at((piece.column / c0 * factor.pitch + piece.row) * c0);
+        copy.bursts = ceil_div(piece.columns, c0), copy.burst_bytes = piece.rows * BLOCK_BYTES;
+        copy.src_gap = std::max<int64_t>(factor.pitch - piece.rows, 0) * BLOCK_BYTES, copy.dst_gap = panel.rows - piece.rows;
+        return emit(copy);
+    }
+    const int64_t together = factor.pitch <= LONGEST_PITCH ? piece.rows : 1;
+    const AscendC::Nd2NzParams params(1, together, piece.columns, 0, together > 1 ? factor.pitch : 0, panel.rows, 1, 0);
+    for (int64_t row = 0; row < piece.rows; row += together) {
+        copy_to_nz(panel.view.at(row * c0), factor.view.at((piece.row + row) * factor.pitch + piece.column), params);
+    }
+}
+
+Panel fetch_panel(const Product& product, bool right, int64_t outer, int64_t outer_size, int64_t k, int64_t k_size) {
+    const Factor& factor = right ? product.b : product.a;
+    if (!needs_l1(factor)) return {factor.view, factor.pitch, 0, 0};
+    Stages& stages = per_core<Stages>();
+    Ring& ring = right ? stages.b1 : stages.a1;
+    const Piece piece = piece_of(factor, outer, outer_size, k, k_size);
+    const Ring::Contents contents{product.edition, factor.view.offset, outer, k};
+    const bool resident = ring.holds(contents);
+    if (!resident) ring.start_filling(contents);
+    const int64_t rows = round_up(piece.rows, factor.k_major ? square_of(factor) : FRACTAL_ROWS);
+    const Panel panel{stages.slot(right ? Stages::B1 : Stages::A1), rows, outer, k};
+    if (resident) return panel;
+    if (factor.copy_in) {
+        const AscendC::LocalTensor<int8_t> l1(panel.view.as(DType::int8));
+        const void* const gm = reinterpret_cast<const void*>(address_of(factor.view));
+        const int along = outer / factor.base, deep = k / product.base_k;
+        right ? factor.copy_in(l1, gm, deep, along, k_size, outer_size, product.user_tiling, product.user_data)
+              : factor.copy_in(l1, gm, along, deep, outer_size, k_size, product.user_tiling, product.user_data);
+    } else {
+        copy_panel(panel, factor, piece);
+    }
+    ring.filled();
+    return panel;
+}
+
+// Elements of 8 bits or fewer are transposed square by square, a row of squares at a time.
+void load_by_squares(const View& dst, const Panel& panel, const Piece& piece) {
+    const int64_t side = c0_of(dst.dtype), parts = side / FRACTAL_ROWS, per_strip = panel.rows / side;
+    const int64_t deep = ceil_div(piece.rows, side), across = ceil_div(piece.columns, side);
+    const bool right = dst.buffer == Buffer::L0B;
+    for (int64_t k = 0; k < deep; ++k) {
+        const int64_t first = piece.column / side * per_strip + piece.row / side + k, spacing = right ? 1 : deep;
+        const AscendC::LoadData2dTransposeParams params(first, across, per_strip, parts * spacing - 1, spacing - 1);
+        load_squares(dst.at_byte(k * (right ? across * parts : 1) * FRACTAL_BYTES), panel.view, params);
+    }
+}
+
+// The strips of a transposed B are rows of L0B's fractals already.
+void load_by_strips(const View& dst, const Panel& panel, const Piece& piece) {
+    const int64_t c0 = c0_of(dst.dtype), strips = ceil_div(piece.columns, c0), length = ceil_div(piece.rows, FRACTAL_ROWS);
+    const int64_t together = panel.rows == length * FRACTAL_ROWS ? strips : 1;
+    for (int64_t strip = 0; strip < strips; strip += together) {
+        const View source = panel.view.at(((piece.column / c0 + strip) * panel.rows + piece.row) * c0);
+        load_fractals(dst.at_byte(strip * length * FRACTAL_BYTES), source, {0, uint8_t(together * length), 1, 0, 0, false, 0});
+    }
+}
+
+void load_tile(const View& dst, const Factor& factor, const Panel& panel, const Piece& piece) {
+    const bool right = dst.buffer == Buffer::L0B;
+    if (factor.constant_bits) {
+        const int64_t fractals = ceil_div(right ? piece.rows : piece.columns, c0_of(dst.dtype));
+        return fill_matrix(dst, 1, fractals, 0, *factor.constant_bits);
+    }
+    if (factor.k_major && size_of(dst.dtype) == 1) return load_by_squares(dst, panel, piece);
+    if (right && !factor.k_major) return load_by_strips(dst, panel, piece);
+    const int64_t per_byte = dst.dtype == DType::int4 ? 2 : 1;
+    op::Load3DV2 load;
+    load.dst = dst, load.src = panel.view, load.width = panel.rows;
+    load.channels = round_up(piece.column + piece.columns, c0_of(dst.dtype)) / per_byte;
+    load.first_row = piece.row, load.rows = piece.rows;
+    load.first_column = piece.column / per_byte, load.columns = ceil_div(piece.columns, per_byte);
+    load.order = right ? isa::TileOrder::RIGHT : factor.k_major ? isa::TileOrder::LEFT_TRANSPOSED : isa::TileOrder::LEFT;
+    emit(load);
+}
+
+// A value for each column of a block, in L1.
+View fetch_columns(Ring& ring, Stages::Name name, const View& values, const Product& product, const Block& block) {
+    if (values.buffer == Buffer::L1) return values.at(block.column);
+    const Ring::Contents contents{product.edition, values.offset, block.column};
+    if (!ring.holds(contents)) {
+        ring.start_filling(contents);
+        op::CopyIn copy;
+        copy.dst = per_core<Stages>().slot(name), copy.src = values.at(block.column);
+        copy.burst_bytes = bytes_of(values.dtype, block.columns);
+        emit(copy);
+        ring.filled();
+    }
+    return per_core<Stages>().slot(name);
+}
+
+View fetch_bias(const Product& product, const Block& block) {
+    Stages& stages = per_core<Stages>();
+    const Ring::Contents contents{product.edition, product.bias->offset, block.column};
+    if (!stages.bias2.holds(contents)) {
+        const View in_l1 = fetch_columns(stages.bias1, Stages::BIAS1, *product.bias, product, block);
+        stages.bias2.start_filling(contents);
+        load_bias(stages.slot(Stages::BIAS2), in_l1, block.columns);
+        stages.bias1.give_back();
+        stages.bias2.filled();
+    }
+    return stages.slot(Stages::BIAS2);
+}
+
+void accumulate(const View& l0c, const Product& product, const Block& block, const Schedule& schedule, bool keeps_sum) {
+    Stages& stages = per_core<Stages>();
+    op::Mmad mmad;
+    mmad.dst = l0c, mmad.nibbles = product.a.view.dtype == DType::int4, mmad.pads_k = product.a.k_major;
+    mmad.m = std::max<int64_t>(block.rows, 2);  // with m = 1 the cube would read A as a plain vector
+    mmad.n = product.b.k_major && square_of(product.b) > 16 ? padded_outer(product.b, block.columns) : block.columns;
+    mmad.hf32 = product.a.view.dtype == DType::float32 ? product.hf32 : isa::Hf32::OFF;
+    const bool is_small = ceil_div(mmad.m, 16) * ceil_div(mmad.n, 16) < SELF_ORDERING_FRACTALS;
+    const int64_t outer[] = {block.row, block.column}, outer_size[] = {block.rows, block.columns};
+    Panel panels[2];
+    for (int64_t k = block.first_k; k < block.end_k; k += schedule.step_k) {
+        mmad.k = std::min(schedule.step_k, block.end_k - k);
+        mmad.accumulate = keeps_sum || k > block.first_k;
+        for (bool right : {false, true}) {
+            if ((k - block.first_k) % schedule.panel_k[right] != 0) continue;
+            const int64_t depth = std::min(schedule.panel_k[right], block.end_k - k);
+            panels[right] = fetch_panel(product, right, outer[right], outer_size[right], k, depth);
+        }
+        const bool has_bias = product.bias && k == 0 && !keeps_sum;
+        mmad.bias = has_bias ? Operand(fetch_bias(product, block)) : Operand();
+        stages.l0.start_filling();
+        for (bool right : {false, true}) {
+            const Factor& factor = right ? product.b : product.a;
+            const Panel& panel = panels[right];
+            const View tile = stages.slot(right ? Stages::B2 : Stages::A2);
+            load_tile(tile, factor, panel, piece_of(factor, outer[right] - panel.outer, outer_size[right], k - panel.k, mmad.k));
+            (right ? mmad.b : mmad.a) = tile;
+        }
+        stages.l0.filled();
+        if (mmad.accumulate && is_small) barrier(PIPE_M);
+        emit(mmad);
+        if (has_bias) stages.bias2.give_back();
+    }
+}
+
+}  // namespace
+
+int64_t next_edition() {
+    static int64_t latest = 0;
+    return ++latest;
+}
+
+void multiply_into(const View& l0c, const Product& product, const Block& block, bool accumulates) {
+    accumulate(l0c, product, block, prepare(product, false), accumulates);
+}
+
+// Turns L0C's ring to this sum, and says whether it was still there.
+bool Accumulator::regain() {
+    Stages& stages = per_core<Stages>();
+    if (stages.l0c.holds(claim)) return true;
+    for (const auto& [product, block] : terms) prepare(product, true);
+    claim = {next_edition()};
+    stages.l0c.start_filling(claim);
+    for (const auto& term : terms) {
+        const Schedule schedule = prepare(term.first, true);
+        accumulate(stages.slot(Stages::C), term.first, term.second, schedule, &term != &terms.front());
+    }
+    stages.l0c.filled();
+    return false;
+}
+
+void Accumulator::add(const Product& product, const Block& block, bool keeps_sum) {
+    if (!keeps_sum || terms.empty()) terms.clear(), claim = {-1};
+    terms.emplace_back(product, block);
+    const Schedule schedule = prepare(product, true);
+    if (!regain()) return;
+    Stages& stages = per_core<Stages>();
+    stages.l0c.take_back();
+    accumulate(stages.slot(Stages::C), product, block, schedule, true);
+    stages.l0c.filled();
+}
+
+void Accumulator::copy_out(ResultCopy copy, MatmulCopyOut callback) {
+    regain();
+    Stages& stages = per_core<Stages>();
+    const auto& [product, block] = terms.back();
+    copy.src = stages.slot(Stages::C), copy.word = product.word;
+    copy.rows = block.rows, copy.src_rows = round_up(block.rows, FRACTAL_ROWS);
+    copy.columns = copy.row_major ? block.columns : round_up(block.columns, copy.splits_strips ? 8 : 16);
+    if (product.column_words) {
+        copy.column_words = fetch_columns(stages.scales1, Stages::SCALES1, *product.column_words, product, block);
+    }
+    if (callback) {
+        const int64_t burst = bytes_of(copy.src.dtype, block.rows * 16) / BLOCK_BYTES;
+        const int64_t gap = bytes_of(copy.src.dtype, copy.src_rows * 16) / BLOCK_BYTES - burst;
+        const int64_t stride = copy.dst_pitch_bytes / (copy.row_major ? size_of(copy.dst.dtype) : BLOCK_BYTES);
+        const AscendC::DataCopyOutParams params{
+            uint16_t(ceil_div(block.columns, 16)), uint16_t(burst), uint16_t(gap), uint32_t(stride), uint16_t(block.columns),
+            false, product.word.value_or(0), copy.column_words ? address_of(*copy.column_words) : 0};
+        callback(reinterpret_cast<const void*>(address_of(copy.dst)), AscendC::LocalTensor<int8_t>(copy.src.as(DType::int8)),
+                 &params, product.user_tiling, product.user_data);
+    } else {
+        copy_result(copy);
+    }
+    stages.l0c.give_back();
+}
+
+}  // namespace npuviz
