@@ -15,7 +15,7 @@ npuarch = "DAV_2201"  # `pypto.platform.npuarch`: the architecture of the 910B c
 
 __all__ = [f"{verb}_{group}_options" for group in _GROUPS for verb in ("set", "get")]
 __all__ += ["get_global_config", "npuarch", "options", "reset_options", "set_build_static", "set_global_config"]
-__all__ += ["set_matrix_size", "set_options", "set_semantic_label"]
+__all__ += ["set_matrix_size", "set_options", "set_semantic_label", "set_verify_golden_data"]
 
 
 def _setter(group: str) -> Callable[..., None]:
@@ -68,6 +68,11 @@ def set_matrix_size(size: Any) -> None:
 
 def set_semantic_label(label: str) -> None:
     set_global_config("semantic_label", label)
+
+
+def set_verify_golden_data(in_out_tensors: Any = None, goldens: Any = None) -> None:
+    """For the vendor's pass that verifies its own compiler. To compare outputs here, give the run `expected`."""
+    set_global_config("goldens", len(goldens or ()))
 
 
 def set_build_static(static: bool) -> None:

@@ -75,9 +75,11 @@ class Running(Graph):
                 if window.storage.external:
                     self.shared.writes.setdefault(window.storage, []).append((window, node))
 
-    def report(self, kind: str, message: str, where: Frame | None = None) -> None:
+    def report(self, kind: str, message: str, where: Frame | None = None, severity: Severity = "error") -> None:
         """By default at the operation being called."""
-        self.shared.report(kind, message, where or (self.operation.stack if self.operation else host().stack())[0])
+        self.shared.report(
+            kind, message, where or (self.operation.stack if self.operation else host().stack())[0], severity
+        )
 
     def read(self, element: Window) -> int:
         self.add(ScalarRead(element))

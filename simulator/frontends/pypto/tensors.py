@@ -26,6 +26,10 @@ P, R = ParamSpec("P"), TypeVar("R")
 OPERATIONS: dict[str, Callable[..., Any]] = {}  # by name; each is also a method of its first argument
 
 
+class NoSuchAttribute(LoadError, AttributeError):
+    """Clear to the user, and still what `hasattr` expects."""
+
+
 class Tensor(Traced):
     __array_priority__ = 1  # so that a NumPy number on the left does not take over
     is_argument = False  # `t[:] = v` then writes its memory, where otherwise t just becomes v
@@ -61,7 +65,7 @@ class Tensor(Traced):
         if name.startswith("_"):
             raise AttributeError(name)
         if name not in OPERATIONS:
-            raise LoadError(f"npuviz does not support Tensor.{name}{did_you_mean(name, OPERATIONS)}")
+            raise NoSuchAttribute(f"npuviz does not support Tensor.{name}{did_you_mean(name, OPERATIONS)}")
         return partial(OPERATIONS[name], self)
 
     def hold(self, value: Value, dtype: Any = None) -> "Tensor":

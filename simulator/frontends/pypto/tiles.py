@@ -96,10 +96,10 @@ def _user() -> str:
 
 
 def check_vector_tile(values: Sequence[Value], *, copies: bool = False) -> None:
-    """For an operation on these operands and results. A copy needs whole blocks even where the tile cuts no row."""
+    """For an operation on these operands and results. Some releases want whole blocks of a copy that cuts no row."""
     active = running()
     tile, where = active.tiles.vector, active.tiles.vector_at
-    if active.is_block:
+    if active.is_block or (copies and tile is None):
         return
     if tile is None:
         active.report("illegal-operand", f"{_user()} has no tile shape: call pypto.set_vec_tile_shapes before it.")
@@ -109,10 +109,15 @@ def check_vector_tile(values: Sequence[Value], *, copies: bool = False) -> None:
         message = f"The tile {shape_text(tile)} has too few axes for the {shape_text(main.shape)} tensor of {_user()}."
         active.report("illegal-operand", f"{message} Give it {main.rank}.", where)
         return
-    last = tile[-1 if copies else main.rank - 1]
+    last = tile[-1]
     if last * size % BLOCK and (copies or last < main.shape[-1]):
         message = f"A row of the tile {shape_text(tile)} is {last * size} B in {_user()}, not a multiple of {BLOCK} B."
-        active.report("misaligned", f"{message} Make its last size a multiple of {BLOCK // size}.", where)
+        active.report(
+            "misaligned",
+            f"{message} Make its last size a multiple of {BLOCK // size}.",
+            where,
+            "error" if last < main.shape[-1] else "warning",
+        )
     shapes = {value.window: clipped(tile[main.rank - value.rank :], value.shape) for value in values}
     needed = sum(prod(shape) * window.dtype.size for window, shape in shapes.items())
     capacity = host().chip(DEFAULT_CHIP).capacity[Buffer.UB]

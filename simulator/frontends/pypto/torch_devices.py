@@ -47,7 +47,12 @@ def install() -> None:
         def __torch_function__(
             self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
         ) -> Any:
-            return function(*map(_on_cpu, args), **{key: _on_cpu(value) for key, value in (kwargs or {}).items()})
+            args, kwargs = [*map(_on_cpu, args)], {key: _on_cpu(value) for key, value in (kwargs or {}).items()}
+            if isinstance(kwargs.get("device"), int):  # the number of an accelerator
+                kwargs["device"] = "cpu"
+            if function is torch.Tensor.to and len(args) == 2 and isinstance(args[1], int):
+                args[1] = "cpu"
+            return function(*args, **kwargs)
 
     NpuIsCpu().__enter__()
     vars(torch)["npu"] = npu
