@@ -23,6 +23,8 @@ from simulator.recording.sources import read_source
 
 _PACKAGE_DEPTH = 3  # relative imports may climb this many folders, the source's own included
 
+standins.preload("tbe.tik")  # while the child process still waits for its job
+
 
 class _LenientLoader(machinery.SourceFileLoader):
     """Imports the user's other files in whatever encoding they were saved."""

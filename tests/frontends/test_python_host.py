@@ -46,7 +46,8 @@ def test_the_vendors_modules_and_the_files_own_helpers(write):
         from .beside import ONE
         set_current_compile_soc_info("Ascend310P3")
         tbe_context.get_context().add_compile_info("vars", {})
-        print(sizes.SIZE + ONE, tbe_platform.cce_conf.get_soc_spec(tbe_platform.CORE_NUM), tbe_platform.get_bit_len("int8"))
+        cores = tbe_platform.cce_conf.get_soc_spec(tbe_platform.CORE_NUM)
+        print(sizes.SIZE + ONE, cores, tbe_platform.get_bit_len("int8"))
         print(tbe_platform.get_soc_spec("SOC_VERSION") in ("Ascend710",), tik.Dprofile().get_unified_buffer_size())
         print(*(tbe_platform.api_check_support(*each) for each in [("tik.vdiv", "float32"), ("tik.vsort32",)]))
         @register_operator("Copy")

@@ -77,6 +77,10 @@ def install(source: Path) -> None:
     sys.meta_path.insert(0, _Finder(source))
 
 
+def preload(module: str) -> None:
+    _providers(module)
+
+
 def _providers(module: str) -> list[ModuleType]:
     chosen = [provider for provider, modules in PROVIDERS.items() if _is_among(module, modules)]
     return [importlib.import_module(f"simulator.frontends.{provider}") for provider in chosen]

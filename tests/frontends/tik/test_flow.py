@@ -10,9 +10,8 @@ def test_branches(k):
     with k.t.for_range(0, 8) as i:
         with k.t.if_scope(i < 2):
             marks[i] = 1
-        with k.t.elif_scope(i % 2):
-            with k.t.if_scope(i == 5):
-                marks[i] = 2
+        with k.t.elif_scope(i % 2), k.t.if_scope(i == 5):
+            marks[i] = 2
         with k.t.elif_scope(False):
             marks[i] = 3
         with k.t.else_scope():
