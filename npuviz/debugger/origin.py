@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from simulator.recording.records import Tensor
     from simulator.trace import Trace
 
+_BRANCHES = 250  # that share the limit
 _ENDINGS = {
     Kind.INPUT: "input",
     Kind.HOST: "set by the host",
@@ -44,7 +45,7 @@ class Branch:
     @cached_property
     def first(self) -> Hop:
         """The one that stands for them all: a NaN or an overflow, if there is one."""
-        return next((hop for hop in self.hops if hop.is_extreme), self.hops[0])
+        return max(self.hops, key=lambda hop: (hop.is_extreme, hop.same_as is None))
 
     @property
     def steps(self) -> list[int]:
@@ -52,12 +53,14 @@ class Branch:
 
 
 class OriginTree:
-    """`rows` are its branches, depth first."""
+    """`rows` are its branches, depth first. Of a tree with more than `limit` values, it follows a few in each branch."""
 
     def __init__(self, trace: Trace, start: Hop, limit: int) -> None:
         self.trace, self.hops = trace, trace.tracer.origin(start, limit)
-        self.is_cut = any(hop.cut for hop in self.hops)
-        owners: list[Branch] = []
+        self.limit, self.is_cut = limit, any(hop.cut for hop in self.hops)
+        if self.is_cut:
+            self.hops = trace.tracer.origin(start, limit, breadth=max(limit // _BRANCHES, 1))
+        self._owners = owners = list[Branch]()
         for hop in self.hops:
             owners.append(self._branch_for(hop, None if hop.parent is None else owners[hop.parent]))
         self.rows: list[Branch] = []
@@ -67,6 +70,10 @@ class OriginTree:
             for child in reversed(branch.children):
                 child.depth = branch.depth + (len(branch.children) > 1)
                 waiting.append(child)
+
+    def followed(self, branch: Branch) -> Branch:
+        """The branch that lists this one's sources: itself, unless its value was met before."""
+        return branch if branch.first.same_as is None else self._owners[branch.first.same_as]
 
     def visit(self, session: Session, branch: Branch) -> None:
         """Go to the step that wrote a branch, or else read it, and inspect what that step reads."""
@@ -95,7 +102,7 @@ class OriginTree:
         ]
         if others:
             alone = all(other.cell == hop.cell for other in branch.hops)
-            words.append(f"and {others:,} {'earlier' if alone else 'more'}")
+            words.append(f"and {others:,}{'+' * self.is_cut} {'earlier' if alone else 'more'}")
         if hop.step is not None and branch.parent and (reader := branch.parent.first.step) is not None:
             core = self.trace.core_of[hop.step]
             words.append(f"on {self.trace.cores[core].name}" if core != self.trace.core_of[reader] else "")

@@ -32,7 +32,7 @@ from simulator.isa.lanes import (
     touch_lanes,
     transfer_lanes,
 )
-from simulator.isa.numbers import load_bits, size_of, store_bits, wrap
+from simulator.isa.numbers import is_float, load_bits, size_of, store_bits, wrap
 from simulator.isa.sources import Copied, Source, Target, Used
 from simulator.native.marks import export
 from simulator.native.primitives import address_of
@@ -115,8 +115,9 @@ def _scatter_sources(indexed: Indexed, target: Target) -> Iterator[Source]:
 
 
 def _offsets(indexed: Indexed, target: Target, first: int, count: int) -> NDArray[np.int64]:
-    dtype = indexed.src1.dtype
-    return (target.read("src1", first * size_of(dtype), count, dtype).astype(np.int64) + indexed.scalar) % (1 << 32)
+    size = size_of(indexed.src1.dtype)
+    dtype = size if is_float(indexed.src1.dtype) else indexed.src1.dtype  # a float's bits count as unsigned
+    return (target.read("src1", first * size, count, dtype).astype(np.int64) + indexed.scalar) % (1 << 32)
 
 
 def _indexed(name: str, variant: int, text: str, explanation: str) -> Op:

@@ -1,13 +1,13 @@
 """Follows a value back: find the last write to its cell, ask that instruction for its sources, and repeat."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.isa.sources import Scalar
-from simulator.provenance.cells import Cell, Hop, Kind, Place
+from simulator.provenance.cells import Cell, Hop, Kind
 from simulator.provenance.host_copies import copied_by_host
 from simulator.provenance.recipe import Ingredient, Maker, Recipe, Role
 from simulator.provenance.scalars import ScalarFlow
@@ -30,44 +30,55 @@ class Tracer:
     def hop(self, cell: Cell, moment: int | State) -> Hop:
         """A cell's value in a state, or just before a step of a run in program order."""
         hop = Hop(cell, moment if isinstance(moment, int) else self._seen_in(moment, cell))
-        self._resolve([hop])
-        self._read_values([hop])
-        return hop
+        return self._completed([hop])[0]
 
     def sources(self, hop: Hop) -> list[Hop]:
         """What went into a value."""
-        sources = self._ingredients(*self._resolve([hop])[0])
-        self._resolve(sources)
-        self._read_values(sources)
-        return sources
+        return self._completed(self._ingredients(*self._resolve([hop])[0]))
 
-    def origin(self, start: Hop, limit: int, follow: Callable[[Hop], bool] | None = None) -> list[Hop]:
+    def origin(
+        self, start: Hop, limit: int, follow: Callable[[Hop], bool] | None = None, breadth: int | None = None
+    ) -> list[Hop]:
         """Breadth first, at most `limit` hops. A value that is met again is listed again, without its sources.
 
-        With `follow`, only the sources that it accepts are listed and followed.
+        With `follow`, only the sources that it accepts are listed. With `breadth`, only so many of the elements that
+        one site reads from one tensor, so that a wide tree is seen to its full depth.
         """
-        hops = [Hop(start.cell, start.seen, bits=start.bits)]
-        level, met = self._resolve(hops), dict[tuple[Place, int, int, int, Kind], int]()
+        hops = [Hop(start.cell, start.seen)]
+        level, met, taken = self._resolve(hops), dict[object, int](), Counter[tuple[int, int]]()
         while level:
             sources: list[Hop] = []
             for index, (hop, recipe) in enumerate(level, len(hops) - len(level)):
-                if hop.written >= 0:
-                    first = met.setdefault(
-                        (hop.cell.place, hop.cell.address, hop.cell.dtype.size, hop.written, hop.kind), index
-                    )
-                    hop.same_as = None if first == index else first
-                if hop.same_as is None:
-                    found, room = self._ingredients(hop, recipe), limit - len(hops) - len(sources)
-                    if follow:
-                        self._resolve(found)
-                        self._read_values(found)
-                        found = list(filter(follow, found))
-                    hop.cut = len(found) > room
-                    for source in found[: max(room, 0)]:
-                        source.parent = index
-                        sources.append(source)
+                value = hop.cell.place, hop.cell.address, hop.cell.dtype.size, hop.settled, hop.step
+                if hop.written >= 0 and met.setdefault(value, index) != index:
+                    hop.same_as = met[value]
+                    continue
+                found = self._ingredients(hop, recipe)
+                if follow:
+                    found = list(filter(follow, self._completed(found)))
+                listed = found if breadth is None else self._narrowed(hop, found, taken, breadth)
+                listed = listed[: limit - len(hops) - len(sources)]
+                hop.cut = len(listed) < len(found)
+                for source in listed:
+                    source.parent = index
+                sources += listed
             level = self._resolve(sources)
             hops += sources
+        self._read_values(hops)
+        return hops
+
+    def _narrowed(self, hop: Hop, sources: list[Hop], taken: Counter[tuple[int, int]], breadth: int) -> list[Hop]:
+        """A cell's own earlier value is always kept: that is the way through a loop that accumulates."""
+        site, kept = -1 if hop.step is None else int(self._recording.rows["site"][hop.written]), []
+        for source in sources:
+            key = site, source.cell.tensor.declaration
+            taken[key] += 1
+            if taken[key] <= breadth or source.cell == hop.cell:
+                kept.append(source)
+        return kept
+
+    def _completed(self, hops: list[Hop]) -> list[Hop]:
+        self._resolve(hops)
         self._read_values(hops)
         return hops
 

@@ -28,11 +28,11 @@ def test_three_clicks_lead_from_the_mismatch_to_the_guilty_line(user, wrong_stri
     [source] = user.session.trace.sources.values()
     guilty = 2 + next(number for number, line in enumerate(source.splitlines()) if "# Fix:" in line)
 
-    user.click_tab(user.panels.cards["Chip"].tabs, "Mismatch")
-    mismatch = user.panels.panel("Mismatch")
+    user.click_tab(user.window.workspace.cards["Chip"].tabs, "Mismatch")
+    mismatch = user.panels.mismatch
     assert "the last 15 rows of every 16" in mismatch.pattern.text()
     user.click(mismatch.worst)
-    tree = user.panels.panel("Origin").tree
+    tree = user.panels.origin.tree
     user.click_row(tree, next(row for row, text in enumerate(texts(tree)) if text.startswith("y_ub")))
 
     assert user.line == guilty
@@ -47,11 +47,11 @@ def test_three_clicks_lead_from_the_mismatch_to_the_guilty_line(user, wrong_stri
 
 def test_any_element_of_the_map_can_be_traced(user, wrong_stride):
     user.window.runs.adopt(wrong_stride)
-    user.panels.show_panel("Mismatch")
+    user.session.show_panel("Mismatch")
     user.settle()
-    picture = user.panels.panel("Mismatch").map
+    picture = user.panels.mismatch.map
     user.click(picture, picture.centre_of(40 * 64 + 9).toPoint())
-    assert texts(user.panels.panel("Origin").tree)[0].startswith("z[40, 9]")
+    assert texts(user.panels.origin.tree)[0].startswith("z[40, 9]")
     assert lit(user, "x") == [40 * 64 + 9]
 
 
@@ -59,9 +59,9 @@ def test_readers_and_history_lead_to_their_steps(user, wrong_stride):
     user.window.runs.adopt(wrong_stride)
     user.session.go_to(1)
     user.session.select_cell(Element(tensor(user, "x_ub"), 3, 0))
-    user.panels.show_panel("Origin")
+    user.session.show_panel("Origin")
     user.settle()
-    panel = user.panels.panel("Origin")
+    panel = user.panels.origin
     user.click(panel.views.buttons[READERS])
     assert ["z_ub ← x_ub + y_ub" in text for text in texts(panel.readers)] == [True]
     user.click_row(panel.readers, 0)
@@ -72,18 +72,20 @@ def test_readers_and_history_lead_to_their_steps(user, wrong_stride):
     assert user.session.step == 0
 
 
-def test_a_long_tree_is_followed_further_on_request(user, monkeypatch):
-    monkeypatch.setattr("npuviz.gui.origin.panel.FIRST_HOPS", 50)
+def test_a_wide_tree_is_sampled_to_its_full_depth_and_completed_on_request(user, monkeypatch):
+    monkeypatch.setattr("npuviz.gui.origin.panel.FIRST_HOPS", 1000)
     user.window.runs.adopt(npuviz.run("tiled_matmul"))
     user.session.go_to(user.session.trace.steps)
     [output] = user.session.trace.recording.arguments("outputs").values()
     user.session.select_cell(Element(output, 0, 0))
-    user.panels.show_panel("Origin")
+    user.session.show_panel("Origin")
     user.settle()
-    rows = user.panels.panel("Origin").tree
-    assert "Stopped after 50 values" in texts(rows)[-1]
+    rows = user.panels.origin.tree
+    assert "Follow more" in texts(rows)[-1]
+    assert [text[0] for text in texts(rows) if "input" in text] == ["a", "b"]
     user.click_row(rows, rows.count - 1)
-    assert len(rows.tree.hops) == 200
+    assert "Follow more" not in texts(rows)[-1]
+    assert len(lit(user, "a")) == len(lit(user, "b")) == 512
 
 
 @pytest.mark.parametrize(("value", "op"), [(60000, "add"), (1, None)])

@@ -7,7 +7,7 @@ from npuviz.debugger.marks import Element
 from npuviz.debugger.origin import OriginTree, cell_name, short_number
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.origin.history import HistoryPlot
-from npuviz.gui.origin.rows import TreeRows, step_cells, step_tip
+from npuviz.gui.origin.rows import MOST_HOPS, TreeRows, step_cells, step_tip
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets import ElidedLabel, EmptyState, SegmentedButtons
@@ -15,8 +15,7 @@ from npuviz.gui.widgets.rows import Cell, RowList
 from simulator.provenance import cells
 from simulator.provenance.uses import Readers
 
-FIRST_HOPS = 4000  # under a fifth of a second; each "Follow further" takes four times as many
-MOST_HOPS = 200_000
+FIRST_HOPS = 4000  # under a fifth of a second; each "Follow more" takes four times as many
 MOST_READERS = 1000
 MOST_WRITES = 400
 SOURCES, READERS, HISTORY = range(3)
@@ -83,17 +82,19 @@ class OriginPanel(Panel):
 
     def _follow(self, limit: int) -> None:
         if self.session.trace is not None and self._start is not None:
-            tree = OriginTree(self.session.trace, self._start, min(limit, MOST_HOPS))
+            tree = OriginTree(self.session.trace, self._start, limit)
             self.tree.show_tree(tree)
             self.session.light(tree.cells(), {step for branch in tree.rows for step in branch.steps})
 
-    def _visit_branch(self, row: int) -> None:
+    def _visit_branch(self, row: int, cell: int) -> None:
         tree = self.tree.tree
         assert tree is not None
         if row == len(tree.rows):
-            self._follow(4 * len(tree.hops))
+            if tree.limit < MOST_HOPS:
+                self._follow(4 * tree.limit)
             return
-        branch = tree.rows[row]
+        branch = tree.rows[row] if cell < 0 else tree.followed(tree.rows[row])  # the arrow keys do not jump
+        row = tree.rows.index(branch)
         self.tree.set_rows(self.tree.count, row)
         self.tree.reveal(row)
         tree.visit(self.session, branch)

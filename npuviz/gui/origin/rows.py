@@ -11,6 +11,7 @@ from simulator.chip import Pipe
 from simulator.provenance.cells import Hop, Kind
 from simulator.trace import Trace
 
+MOST_HOPS = 64_000
 INDENT_PX = 12
 MOST_INDENTS = 7
 DOT_PX = 3.5
@@ -79,10 +80,8 @@ class TreeRows(RowList):
         assert self.tree is not None
         theme = current_theme()
         if row == len(self.tree.rows):
-            return [
-                Cell("", theme.text, 8),
-                Cell(f"Stopped after {len(self.tree.hops):,} values. Follow further", theme.accent, 0),
-            ]
+            further = Cell("Follow more" if self.tree.limit < MOST_HOPS else "", theme.accent, 0)
+            return [Cell("", theme.text, 8), Cell(f"A sample of {len(self.tree.hops):,} values.", theme.muted), further]
         branch = self.tree.rows[row]
         if row not in self._notes:
             self._notes[row] = self.tree.note(branch)
