@@ -11,6 +11,7 @@ import numpy as np
 from npuviz.debugger.bookmarks import Bookmark
 from npuviz.debugger.breakpoints import follow_line
 from npuviz.debugger.session import Cursor, Session, cursor_at
+from npuviz.debugger.walk import sites_with_data
 from simulator.chip import Pipe
 
 if TYPE_CHECKING:
@@ -30,8 +31,9 @@ def opening_cursor(trace: Trace) -> Cursor:
     if fault is not None or not trace.steps:
         return cursor_at(trace, (fault and fault.step) or 0)
     steps = trace.steps_of(int(trace.core_of[0]))
-    pipes = trace.pipe_of[steps]
-    telling = next((steps[pipes == pipe] for pipe in (Pipe.M, Pipe.V, Pipe.MTE3) if (pipes == pipe).any()), steps)
+    working = steps[sites_with_data(trace)[trace.site_of[steps]]]
+    pipes = trace.pipe_of[working]
+    telling = next((working[pipes == pipe] for pipe in (Pipe.M, Pipe.V, Pipe.MTE3) if (pipes == pipe).any()), steps)
     return cursor_at(trace, int(telling[len(telling) // 2]))
 
 

@@ -2,8 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from npuviz.debugger.session import Session
-from npuviz.debugger.walk import walk_of
+from npuviz.debugger.walk import Walk, walk_of
+from simulator.recording.tiling import Tiling
 
 
 def step_instruction(session: Session, direction: int) -> None:
@@ -22,7 +26,11 @@ def step_into(session: Session, direction: int) -> None:
 
 
 def step_over(session: Session, direction: int) -> None:
-    _step_line(session, len(session.stack) - session.cursor.frame, direction)
+    """To the next line of this call; in a tensor program, whose lines are cut into tiles, to the next operation."""
+    if (walk := walk_of(session)) and (tiling := Tiling(walk.trace.recording)).operations:
+        _step_operation(session, walk, tiling.operation_of_site, direction)
+    else:
+        _step_line(session, len(session.stack) - session.cursor.frame, direction)
 
 
 def step_out(session: Session, direction: int) -> None:
@@ -48,6 +56,13 @@ def go_to_end(session: Session) -> None:
     """To the end of the whole run, keeping the core."""
     if walk := walk_of(session):
         session.move(replace(walk.cursor(len(walk.steps)), cycle=walk.trace.cycles))
+
+
+def _step_operation(session: Session, walk: Walk, operation_of_site: NDArray[np.int32], direction: int) -> None:
+    position = walk.position(session.cursor) - (direction < 0)
+    if 0 <= position < len(walk.steps):
+        others = operation_of_site != operation_of_site[walk.trace.site_of[walk.steps[position]]]
+        session.move(walk.cursor(walk.find(others, position, direction) + (direction < 0)), remember=False)
 
 
 def _step_line(session: Session, depth: int, direction: int, *, descend: bool = False) -> None:

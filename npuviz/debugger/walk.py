@@ -17,6 +17,7 @@ from npuviz.debugger.session import Cursor, Session, cursor_at
 from simulator.recording.records import Frame
 
 if TYPE_CHECKING:
+    from simulator.recording.instruction import Instruction
     from simulator.trace import Trace
 
 Path = tuple[Frame, ...]  # a call stack, outermost first
@@ -95,3 +96,19 @@ class Walk:
 
 def walk_of(session: Session) -> Walk | None:
     return None if session.trace is None or session.step is None else Walk(session.trace, session.core)
+
+
+def sites_with_data(trace: Trace) -> NDArray[np.bool_]:
+    """Those that move or compute something, as flags and barriers do not."""
+    from simulator.isa.table import OPS
+
+    return np.array([bool(OPS[site.op].operands) for site in trace.sites], np.bool_)
+
+
+def data_instruction(session: Session) -> Instruction | None:
+    """The current one; at a flag or a barrier, the next that has operands."""
+    instruction, walk = session.instruction, walk_of(session)
+    if walk is None or instruction is None or instruction.operands:
+        return instruction
+    position = walk.find(sites_with_data(walk.trace), walk.position(session.cursor), 1)
+    return walk.trace.instruction(int(walk.steps[position])) if position < len(walk.steps) else None

@@ -167,7 +167,7 @@ class MainWindow(QMainWindow):
         self.workspace.source.told.connect(self.toast.remark)
         self.workspace.copy_requested.connect(self.exports.copy_figure)
         self.workspace.save_requested.connect(self.exports.save_figure)
-        self.toolbar.verdict_clicked.connect(lambda: self.workspace.next_finding(1))
+        self.toolbar.verdict_clicked.connect(self._show_worst_finding)
         QApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
     def _follow_theme(self) -> None:
@@ -200,6 +200,11 @@ class MainWindow(QMainWindow):
         self._show_page(self.workspace)
         if self.runs.run and not self.runs.run.ok:
             self.workspace.show_panel("Findings")
+
+    def _show_worst_finding(self) -> None:
+        self.workspace.show_panel("Findings")
+        if self.session.trace and self.session.trace.findings:
+            self.session.go_to_finding(self.session.trace.findings[0])
 
     def _show_failure(self, error: LoadError) -> None:
         where = wording.place(error.file, error.line)

@@ -5,7 +5,7 @@ from functools import partial
 import qtawesome
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButton
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
@@ -45,6 +45,7 @@ class Toolbar(Panel):
         self.title.setMaximumWidth(240)
         self.speed, self.core, self.export = MenuButton(), MenuButton(role="accent"), MenuButton("Export")
         self.step, self.cycle = LiveLabel(), LiveLabel()
+        self.step.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.verdict, self.order = QToolButton(), tool_button("Hardware order  ✕", "warning")
         self.order.setToolTip("Each effect lands at its simulated time. Click to go back to program order.")
         self.order.clicked.connect(commands[HARDWARE_ORDER].trigger)

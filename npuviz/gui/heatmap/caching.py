@@ -1,4 +1,4 @@
-"""Keeping what has been drawn, since copying pixels is far quicker than drawing from Python. Vector output is not kept."""
+"""Keeping what has been drawn, since copying pixels is far quicker than drawing from Python."""
 
 from collections.abc import Callable, Hashable
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from npuviz.gui.heatmap.folding import natural_columns
+from npuviz.gui.heatmap.folding import LEAST_MATRIX_SIDE, natural_columns
 from npuviz.gui.heatmap.footprint import Footprint, footprints
 from npuviz.gui.heatmap.heat import Heat
 from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_outline
@@ -33,8 +33,9 @@ class Sampling:
     def __init__(self, layout: Layout, width: int, height: int) -> None:
         self._layout = layout
         size = layout.size
-        is_matrix = layout.name not in ("ND", "NC1HWC0") and size > 0
-        self._columns = layout.shape[-1] if is_matrix else natural_columns(layout.shape, width / height)
+        wide = len(layout.shape) > 1 and layout.shape[-1] >= LEAST_MATRIX_SIDE
+        is_matrix = size > 0 and layout.name != "NC1HWC0" and (layout.name != "ND" or wide)
+        self._columns = layout.shape[-1] if is_matrix else natural_columns(layout.shape)
         self._rows = max(-(-size // self._columns), 1)
         self.shape = min(self._rows, max(height // CELL_PX, 1)), min(self._columns, max(width // CELL_PX, 1))
         rows = -(-np.arange(self.shape[0]) * self._rows // self.shape[0])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from npuviz.debugger.session import Session
+from npuviz.debugger.walk import data_instruction
 from npuviz.gui.heatmap.subject import Subject, array_subject, operand_subject, tensor_subject
 from simulator.chip import Buffer
 from simulator.dtypes import DType
@@ -101,18 +102,19 @@ class Choice:
 
     def _operand_tabs(self, trace: Trace) -> list[Tab]:
         """Sources first. With no instruction, the outputs."""
-        instruction = self._session.instruction
+        instruction = data_instruction(self._session)
+        which = "current" if instruction is self._session.instruction else "next"
         accesses = instruction.accesses if instruction else []
         roles = {}
         for access in sorted(accesses, key=lambda access: access.writes):
             if access.tensor.buffer is not Buffer.REG or len(accesses) == 1:
-                roles[access.tensor] = f"{'Written' if access.writes else 'Read'} by the current instruction"
+                roles[access.tensor] = f"{'Written' if access.writes else 'Read'} by the {which} instruction"
         if not roles and trace.launches:
             roles = {trace.tensors[output]: "An output" for output in trace.launches[-1].outputs}
         subjects = {tensor_subject(trace, tensor): role for tensor, role in roles.items()}
         tabs = [Tab("operand", subject.name, role, (subject,)) for subject, role in subjects.items()]
         matrices = [operand_subject(access, access.layout) for access in accesses[:3] if access.layout]
-        if len(matrices) == 3 and all(matrix.layout.size for matrix in matrices):
+        if which == "current" and len(matrices) == 3 and all(matrix.layout.size for matrix in matrices):
             tabs.insert(0, Tab("product", "A × B → C", "The operands as logical matrices", tuple(matrices)))
         return tabs
 

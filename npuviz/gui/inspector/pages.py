@@ -7,12 +7,11 @@ from math import isqrt, prod
 
 import numpy as np
 
-from npuviz.gui.heatmap.folding import fold, natural_columns
+from npuviz.gui.heatmap.folding import LEAST_MATRIX_SIDE, fold, natural_columns
 from npuviz.gui.heatmap.subject import Offsets
 from simulator.layouts import Layout
 
 PAGE_ELEMS = 1 << 18
-LEAST_MATRIX_SIDE = 32
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from pygments.lexers import TextLexer, get_lexer_by_name, get_lexer_for_filename
+from pygments.lexers.c_cpp import CppLexer
+from pygments.lexers.python import PythonLexer
+from pygments.lexers.special import TextLexer
 from pygments.token import Token
-from pygments.util import ClassNotFound
 from PySide6.QtGui import QColor, QTextBlockFormat, QTextCharFormat, QTextCursor, QTextDocument
 
 from npuviz.gui.theme import current_theme, mono_font
@@ -14,6 +15,8 @@ LINE_PX = 20
 MOST_CHARACTERS_COLOURED = 400_000
 _INDENT = "indent"
 _STYLES = (
+    (Token.Comment.Preproc, "keyword"),
+    (Token.Comment.PreprocFile, "string"),
     (Token.Comment, "comment"),
     (Token.Literal.String.Doc, "comment"),
     (Token.Literal.String, "string"),
@@ -50,12 +53,9 @@ def highlighted_document(path: str, text: str) -> QTextDocument:
 
 def _styled_pieces(path: str, text: str) -> Iterator[tuple[str, str]]:
     text = text.translate(_NOT_LINE_ENDS).expandtabs(4)
-    try:
-        lexer = get_lexer_by_name("python") if path.endswith(".py") else get_lexer_for_filename(path)
-    except ClassNotFound:
-        lexer = TextLexer()
-    if len(text) > MOST_CHARACTERS_COLOURED:
-        lexer = TextLexer()
+    lexer = (
+        TextLexer() if len(text) > MOST_CHARACTERS_COLOURED else PythonLexer() if path.endswith(".py") else CppLexer()
+    )
     styles: dict[object, str] = {}
     indenting = True
     for _, token, value in lexer.get_tokens_unprocessed(text):
