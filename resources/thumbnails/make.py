@@ -15,7 +15,7 @@ from npuviz.gui.heatmap.thumbnail import tensor_thumbnail
 from npuviz.gui.theme import apply_theme, current_theme
 from simulator.trace import Trace
 
-WIDTH_PX, HEIGHT_PX = 360, 120
+WIDTH_PX, HEIGHT_PX = 288, 76
 GAP_PX, ARROW_PX = 4, 26
 MOST_INPUTS = 2
 
@@ -23,8 +23,8 @@ MOST_INPUTS = 2
 def draw(trace: Trace) -> QImage:
     theme, launch, state = current_theme(), trace.launches[-1], trace.at(trace.steps)
     inputs = sorted(launch.inputs, key=lambda tensor: -trace.tensors[tensor].size_bytes)[:MOST_INPUTS]
-    shown = [*sorted(inputs), launch.outputs[0]]
-    width = (WIDTH_PX - ARROW_PX - GAP_PX * (len(shown) - 2)) // len(shown)
+    shown = [*sorted(inputs), *launch.outputs[:1]]
+    width = (WIDTH_PX - ARROW_PX - GAP_PX * max(len(shown) - 2, 0)) // max(len(shown), 1)
     image = QImage(WIDTH_PX, HEIGHT_PX, QImage.Format.Format_RGB32)
     image.fill(theme.panel)
     with QPainter(image) as painter:

@@ -10,8 +10,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from npuviz.gui.heatmap.drawing import hatch, is_vector
 from npuviz.gui.heatmap.heat import Heat, to_image
 from npuviz.gui.heatmap.subject import Mask, Offsets
+from npuviz.gui.theme import current_theme
 
 MARK_PX = 2
+LIT_OPACITY = 0.3
 PRINT_SCALE = 3
 
 
@@ -51,6 +53,14 @@ def paint_marks(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF, c
 
 def paint_outline(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF, colour: str) -> None:
     _paint_mask(painter, mask, whole, whole & visible, colour, hollow=True)
+
+
+def paint_lit(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF) -> None:
+    painter.save()
+    painter.setOpacity(painter.opacity() * LIT_OPACITY)
+    paint_marks(painter, mask, whole, visible, current_theme().lit)
+    painter.restore()
+    paint_outline(painter, mask, whole, visible, current_theme().lit)
 
 
 def paint_footprints(

@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage, QPainter
 from npuviz.gui.heatmap.folding import LEAST_MATRIX_SIDE, natural_columns
 from npuviz.gui.heatmap.footprint import Footprint, footprints
 from npuviz.gui.heatmap.heat import Heat
-from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_outline
+from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_lit
 from npuviz.gui.heatmap.scale import HeldScale
 from npuviz.gui.heatmap.subject import ABSENT, Elements, Mask, Offsets, Subject, tensor_subject
 from npuviz.gui.theme import current_theme
@@ -125,7 +125,7 @@ class Thumbnail:
         if self.heat is not None:
             paint_footprints(painter, self.heat, self.touched, area, area)
         if self.lit is not None:
-            paint_outline(painter, self.lit, area, area, current_theme().lit)
+            paint_lit(painter, self.lit, area, area)
 
 
 def tensor_thumbnail(trace: Trace, state: State, tensor: Tensor, core: int, width: int, height: int) -> QImage:

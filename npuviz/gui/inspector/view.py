@@ -21,7 +21,7 @@ from npuviz.gui.heatmap.drawing import (
     font,
     ink_on,
 )
-from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_outline
+from npuviz.gui.heatmap.painting import paint_footprints, paint_heat, paint_lit
 from npuviz.gui.inspector.sheet import Cell, Sheet
 from npuviz.gui.inspector.zoom import Zoom
 from npuviz.gui.theme import current_theme
@@ -99,7 +99,7 @@ class SheetView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_footprints(painter, self.sheet.heat, self.sheet.touched, whole, frame)
             if self.sheet.lit is not None:
-                paint_outline(painter, self.sheet.lit, whole, frame, theme.lit)
+                paint_lit(painter, self.sheet.lit, whole, frame)
             if self.sheet.selected:
                 _draw_ring(painter, self.zoom.area(*self.sheet.selected), theme.accent, 2)
             self._draw_lit(painter, self.sheet)

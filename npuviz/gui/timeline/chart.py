@@ -21,7 +21,6 @@ NAMES_PX = 112
 PX_A_BAR = 4  # with less room than this, on average, bars turn into shading
 ROUNDED_FROM_PX, LABELLED_FROM_PX, NAMED_FROM_PX = 12, 30, 56
 MOST_ARROWS_A_LANE = 40
-LONGEST_IMPLIED_ARROW_PX = 48
 SHADES = 12
 BAR_INK = "#0b0e12"
 _JOBS = {
@@ -100,6 +99,12 @@ class Chart:
         stripes = blend(current_theme().panel, current_theme().pipes[lane.pipe], 0.42)
         for left, right in zip(idle_from[waited].tolist(), lefts[waited].tolist(), strict=True):
             hatch(painter, QRectF(left, area.top() + 2, right - left - 1, area.height() - 4), stripes)
+        done = _pixels(axis, schedule.end[steps])
+        shown = done - rights > 3
+        for left, right in zip(
+            rights[shown].tolist(), done[shown].tolist(), strict=True
+        ):  # off the pipe, but in flight
+            painter.fillRect(QRectF(left - 1, area.bottom() - 2, right - left + 1, 2), stripes)
         self._paint_bars(painter, area, lane, steps, lefts, np.maximum(rights - lefts - 1, 1))
         return steps[waited].tolist() if waited.sum() <= MOST_ARROWS_A_LANE else []
 
@@ -135,15 +140,17 @@ class Chart:
     def paint_arrow(self, painter: QPainter, axis: Axis, rows: Rows, step: int, *, stressed: bool = False) -> None:
         """From what the step waited for. One that the source asked for, by a flag, stands out."""
         trace = self.trace
-        source, target = self.bar(axis, rows, int(trace.schedule.waited_for[step])), self.bar(axis, rows, step)
+        cause = int(trace.schedule.waited_for[step])
+        source, target = self.bar(axis, rows, cause), self.bar(axis, rows, step)
         if source.top() == target.top():
             return
         down = source.top() < target.top()
-        start = QPointF(source.right(), source.bottom() if down else source.top())
+        done = min(max(axis.x(trace.schedule.end[cause]) - 3, source.left()), target.left())
+        start = QPointF(done, source.bottom() if down else source.top())
         end = QPointF(target.left(), target.center().y())
         if stressed or trace.sites[trace.site_of[step]].op in _EXPLICIT_WAITS:
             draw_arrow(painter, [start, end], faded(current_theme().text, 0.8), 0, 5)
-        elif end.x() - start.x() < LONGEST_IMPLIED_ARROW_PX:
+        else:
             painter.setPen(QPen(faded(current_theme().text, 0.45), 0))
             painter.drawLine(QLineF(start, end))
 
