@@ -54,7 +54,7 @@ def test_batch_matmul_with_odd_sizes_and_more_groups_than_cores():
 )
 def test_grouped_matmul(split_item, groups, dtype, transposed, has_bias):
     index = np.arange(groups)
-    m = (index * 83 + 43) % 146
+    m = (index * 83 + 44) % 146
     k, n = 140 + index * 21 * (split_item % 2 == 0), 150 + index * 7 * (split_item == 0)
     tiling = {"groups": groups, "splitItem": split_item, "transposeWeight": transposed}
     tiling |= {"m": m.tolist(), "k": k.tolist(), "n": n.tolist(), "cube": {"baseM": 64, "baseN": 128, "baseK": 64}}

@@ -11,7 +11,7 @@ constexpr int64_t FRACTAL_BYTES = 512, FRACTAL_ROWS = 16;
 constexpr int64_t c0_of(DType dtype) { return 8 * BLOCK_BYTES / width_of(dtype); }
 constexpr DType accumulator_of(DType operand) { return is_float(operand) ? DType::float32 : DType::int32; }
 
-isa::Hf32 hf32_mode();
+bool is_ignored_here();  // as the cube's calls are on a vector core
 void load_bias(const View& dst, const View& src, int64_t count);
 
 // A matrix on its way out of L0C.

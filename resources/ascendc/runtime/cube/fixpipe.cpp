@@ -74,7 +74,7 @@ void copy_result(const ResultCopy& copy) {
 
 void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
              AscendC::CO2Layout layout) {
-    if (!is_cube_core()) return emit(op::Fixpipe());
+    if (is_ignored_here()) return;
     const QuantMode_t mode = params.quantPre;
     check_mode(mode, src.dtype, dst.dtype);
     ResultCopy copy;

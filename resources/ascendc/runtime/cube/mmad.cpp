@@ -9,6 +9,11 @@ struct Hf32Registers : CoreState {
     bool on = false, ties_away = false;
 };
 
+isa::Hf32 hf32_mode() {
+    const Hf32Registers& hf32 = per_core<Hf32Registers>();
+    return !hf32.on ? isa::Hf32::OFF : hf32.ties_away ? isa::Hf32::NEAREST_AWAY : isa::Hf32::NEAREST_EVEN;
+}
+
 void check_types(const View& dst, const View& a, const View& b, const View* bias) {
     const bool cube_type = is_float(a.dtype) || a.dtype == DType::int8 || a.dtype == DType::int4;
     if (!cube_type || b.dtype != a.dtype || dst.dtype != accumulator_of(a.dtype)) {
@@ -24,13 +29,13 @@ void check_types(const View& dst, const View& a, const View& b, const View* bias
 
 }  // namespace
 
-isa::Hf32 hf32_mode() {
-    const Hf32Registers& hf32 = per_core<Hf32Registers>();
-    return !hf32.on ? isa::Hf32::OFF : hf32.ties_away ? isa::Hf32::NEAREST_AWAY : isa::Hf32::NEAREST_EVEN;
+bool is_ignored_here() {
+    if (!is_cube_core()) emit(op::Mmad());  // for its warning, in a kernel that has no cube core
+    return !is_cube_core();
 }
 
 void multiply(const View& dst, const View& a, const View& b, const View* bias, const AscendC::MmadParams& params) {
-    if (!is_cube_core()) return emit(op::Mmad());
+    if (is_ignored_here()) return;
     if (params.enSsparse || params.enWinogradA || params.enWinogradB) unsupported("enSsparse or enWinograd");
     check_types(dst, a, b, bias);
     op::Mmad mmad;

@@ -45,7 +45,7 @@ void load_windows(const View& dst, const View& src, const TapParams& params, int
 
 void load_windows(const View& dst, const View& src, const TileParams& params, int64_t pad_bits,
                   const AscendC::IsResetLoad3dConfig& resets) {
-    if (!is_cube_core()) return;
+    if (is_ignored_here()) return;
     if (params.enSmallK) unsupported("enSmallK");
     op::Load3DV2 load;
     describe_windows(load, params, params.fMatrixCtrl, pad_bits, resets);
