@@ -53,10 +53,7 @@ class Recording:
             for position, expectation in enumerate(catalog.expectations)
         }
         self.attachments = {path.name: files.load(path, np.dtype(np.uint8)) for path in files.attachments(folder)}
-        # Global memory as the run left it, twice: replay winds the second back and forth.
-        self.final_memory, self.working_memory = (
-            files.load(folder / files.MEMORY, np.dtype(np.uint8)) for _ in range(2)
-        )
+        self.final_memory = files.load(folder / files.MEMORY, np.dtype(np.uint8))  # as the run left it
         entries = [placement.entry(self.tensors[placement.id].buffer) for placement in catalog.placements]
         self._tensor_table = np.array(entries, TensorEntry.record_dtype)
 
@@ -89,6 +86,6 @@ class Recording:
         return machine
 
     def image(self, memory: int, of: NDArray[Any]) -> NDArray[np.uint8]:
-        """One allocation, with its guard, out of `final_memory` or `working_memory`."""
+        """One allocation, with its guard, out of `final_memory` or a copy of it."""
         allocation = self.catalog.allocations[memory]
         return of[allocation.offset : allocation.offset + allocation.size_bytes + files.GUARD_BYTES]

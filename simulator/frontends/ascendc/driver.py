@@ -78,8 +78,12 @@ def bare_driver(job: Job, kernel: Kernel) -> Driver:
             lines.append(f"auto {variable} = {_expression(driver, parameter, values[parameter.name])};")
     variables = ", ".join(f"npuviz_argument{position}" for position in range(len(kernel.parameters)))
     lines.append(launch_statement(job, kernel, str(job.blocks or 1), f"{{{variables}}}"))
-    driver.additions[kernel.unit[0].path] = "\n".join([f'extern "C" int {DRIVER_ENTRY}() {{', *lines, "return 0;\n}"])
+    driver.additions[kernel.unit[0].path] = driver_function(lines)
     return driver
+
+
+def driver_function(statements: list[str]) -> str:
+    return "\n".join([f'extern "C" int {DRIVER_ENTRY}() {{', *statements, "return 0;\n}"])
 
 
 def launch_statement(job: Job, kernel: Kernel, blocks: str, arguments: str) -> str:

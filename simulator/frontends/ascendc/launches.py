@@ -20,6 +20,7 @@ from simulator.frontends.inputs import Wanted, resolve_inputs
 from simulator.frontends.job import Job
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Declaration, Frame
+from simulator.recording.stack_log import POINTERS
 
 
 @dataclass
@@ -78,7 +79,7 @@ class Launches:
     def on_resume(self, context: int) -> None:
         self._recorder.resume(context)
 
-    def on_global_tensor(self, place: int, memory: int, dtype: int) -> tuple[int, int]:
+    def on_global_tensor(self, place: int, memory: int, start: int, dtype: int) -> tuple[int, int]:
         launched, piece = self._launched[-1], self._memory.pieces[memory]
         if memory not in launched.tensors:  # it is reached through a table or a struct
             name = piece.name or self._places.assigned_name(place) or "gm"
@@ -87,6 +88,7 @@ class Launches:
             self._declare(launched, memory, name, DType.uint8, self._places[place].where, not piece.is_scratch)
             piece.is_recorded = True
         tensor = self._recorder.tensor(launched.tensors[memory])
+        self._recorder.annotate(POINTERS, [tensor.id, start])
         if dtype and tensor.dtype is DType.uint8 and not (self._given and tensor.id in self._given.tensors):
             declared = self._recorder.catalog.declarations[tensor.declaration]
             self._recorder.amend(tensor.declaration, replace(declared, dtype=DType(dtype)))

@@ -9,7 +9,7 @@ from typing import Any
 from simulator.errors import LoadError
 from simulator.frontends.ascendc.arguments import TensorArgument, as_tensor
 from simulator.frontends.ascendc.cpp_text import quoted
-from simulator.frontends.ascendc.driver import DRIVER_ENTRY, Driver, launch_statement
+from simulator.frontends.ascendc.driver import Driver, driver_function, launch_statement
 from simulator.frontends.ascendc.graph_types import BOOL, GRAPH_DTYPES, GRAPH_FORMATS
 from simulator.frontends.ascendc.kernels import Kernel
 from simulator.frontends.ascendc.mirror import UserFile
@@ -80,8 +80,7 @@ def operator_driver(job: Job, kernel: Kernel, hosts: list[list[UserFile]], data:
     lines += ["call.run_tiling();", f"npuviz_launch({job.blocks or 'call.blocks'}, {{{', '.join(pointers)}}});"]
     signature = "void npuviz_launch(int64_t blocks, npuviz::Arguments arguments)"
     driver.additions[kernel.unit[0].path] = f"{signature} {{ {launch_statement(job, kernel, 'blocks', 'arguments')} }}"
-    body = "\n".join(lines)
-    driver.additions[hosts[0][0].path] = f'{signature};\nextern "C" int {DRIVER_ENTRY}() {{\n{body}\nreturn 0;\n}}'
+    driver.additions[hosts[0][0].path] = f"{signature};\n{driver_function(lines)}"
     return driver
 
 

@@ -9,7 +9,9 @@ from simulator.frontends.ascendc.bridge import Runtime
 from simulator.frontends.ascendc.cpp_text import plain_function_name, split_list, statement_at
 from simulator.frontends.ascendc.mirror import UserFile
 from simulator.frontends.ascendc.symbols import Symbols
+from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
+from simulator.recording.stack_log import RETURNS
 
 _LAUNCHING = "npuviz9Launching"  # in the mangled names of the frames that lead to a kernel
 _RAW_ACCESS = re.compile(r"__tsan_(?:unaligned_)?(read|write)|(?:__tsan|npuviz)_(mem\w+|printf|exit)")
@@ -33,8 +35,10 @@ class Place:
 
 
 class Places:
-    def __init__(self, runtime: Runtime, symbols: Symbols, files: Mapping[Path, UserFile], fallback: Frame) -> None:
-        self._runtime, self._symbols, self._fallback = runtime, symbols, fallback
+    def __init__(
+        self, recorder: Recorder, runtime: Runtime, symbols: Symbols, files: Mapping[Path, UserFile], fallback: Frame
+    ) -> None:
+        self._recorder, self._runtime, self._symbols, self._fallback = recorder, runtime, symbols, fallback
         self._files = {str(path): file for path, file in files.items()}
         self._places: list[Place] = []
         self._frames: dict[int, Frame | None] = {}
@@ -74,6 +78,8 @@ class Places:
             file, line = self._symbols.line_at(address - self.start)
             is_users = line and file in self._files
             self._frames[address] = Frame(file, line, self._function(address)) if is_users else None
+            if is_users:
+                self._recorder.annotate(RETURNS, [address + 1, address - self.start, line])
         return self._frames[address]
 
     def _function(self, address: int) -> str:

@@ -56,12 +56,12 @@ def _run(
     recorder.begin(chip, "Ascend C")
     recorder.add_source(job.source)
     recorder.attach(PROGRAM, library.read_bytes())
-    places = Places(runtime, symbols, program.mirror.files, Frame(str(job.source), program.first_line))
+    places = Places(recorder, runtime, symbols, program.mirror.files, Frame(str(job.source), program.first_line))
     memory, local = GlobalMemory(recorder), LocalTensors(recorder, places)
     launches = Launches(job, program, recorder, memory, places, symbols)
     reporting = Reporting(recorder, places, local, job.timeout)
     servants = (
-        _Loading(runtime, symbols, places, recorder, job),
+        _Loading(runtime, symbols, places, job),
         places,
         memory,
         local,
@@ -80,12 +80,11 @@ def _run(
 
 
 class _Loading:
-    def __init__(self, runtime: Runtime, symbols: Symbols, places: Places, recorder: Recorder, job: Job) -> None:
-        self._runtime, self._symbols, self._places, self._recorder, self._job = runtime, symbols, places, recorder, job
+    def __init__(self, runtime: Runtime, symbols: Symbols, places: Places, job: Job) -> None:
+        self._runtime, self._symbols, self._places, self._job = runtime, symbols, places, job
 
     def on_loaded(self, handle: int) -> tuple[int, int]:
         start = self._places.start = self._runtime.start_of(handle)
-        self._recorder.annotate(PROGRAM, {"start": start})
         return start, start + self._symbols.end
 
     def on_refuse_library(self, text: str) -> NoReturn:

@@ -46,7 +46,7 @@ View view_in(Allocation& allocation, uintptr_t address, DType dtype, bool tells_
     tells_type &= dtype != DType::uint8;
     if (allocation.tensor == NO_TENSOR || (tells_type && !allocation.is_typed)) {
         const int64_t told = tells_type ? int64_t(dtype == DType::int4 ? DType::int8 : dtype) : 0;
-        const Reply reply = ask("global_tensor", {here().place->id, allocation.memory, told});
+        const Reply reply = ask("global_tensor", {here().place->id, allocation.memory, int64_t(allocation.start), told});
         allocation.tensor = reply[0], allocation.dtype = DType(reply[1]), allocation.is_typed = tells_type;
         remember_tensor(reply[0], {Buffer::GM, allocation.dtype, 0, int64_t(allocation.bytes), -1, allocation.start});
         if (allocation.is_freed) report_error("out-of-bounds", "The kernel uses {tensor %d}, which the host has freed.", allocation.tensor);

@@ -1,0 +1,95 @@
+"""The questions that the window asks."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from simulator.inspection.debug_info import DebugInfo, Local, attribute, name_of
+from simulator.inspection.flags import Flags, RaisedFlag
+from simulator.inspection.values import Reader, Value, constant_value
+from simulator.recording.recording import Recording
+from simulator.recording.stack_log import POINTERS, PROGRAM, RETURNS, STACK_LOG, Stack, stack_at
+
+_TILING_DEPTH = 3  # how far inside a variable the tiling struct is looked for
+
+
+class Inspection:
+    """The first question parses the debug information, which takes a moment."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self.has_variables = {PROGRAM, STACK_LOG} <= recording.attachments.keys()
+        self._returns = {address: (offset, line) for address, offset, line in recording.catalog.annotated(RETURNS)}
+        self._locals: dict[int, list[Local]] = {}
+
+    def frames(self, step: int) -> list[list[Value]]:
+        """For each frame of the step's call stack, innermost first, its variables; nothing if they were not logged."""
+        if not self.has_variables:
+            return []
+        context = int(self._recording.rows["context"][step])
+        try:
+            stack = stack_at(self._recording.attachments[STACK_LOG], step, context)
+            return list(self._frames(stack)) if stack else []
+        except Exception:  # a saved run may hold anything, and pyelftools raises many kinds of error
+            return []
+
+    def raised_flags(self, step: int) -> list[RaisedFlag]:
+        return self._flags.raised_before(step)
+
+    def tiling(self, launch: int) -> Value | None:
+        """A variable of the kernel's whose type or name says that it is the tiling, or else the tensor of that name."""
+        rows, contexts = self._recording.rows, self._recording.catalog.contexts
+        for context in [position for position, context in enumerate(contexts) if context.launch == launch][:2]:
+            steps = np.flatnonzero(rows["context"] == context)
+            for step in steps[[len(steps) // 2, -1]] if steps.size else ():
+                variables = [value for frame in reversed(self.frames(int(step))) for value in frame]
+                if found := _tiling_among(variables):
+                    return found
+        return self._tiling_tensor() if self.has_variables else None
+
+    @cached_property
+    def _info(self) -> DebugInfo:
+        return DebugInfo(self._recording.attachments[PROGRAM].tobytes())
+
+    @cached_property
+    def _flags(self) -> Flags:
+        return Flags(self._recording)
+
+    def _frames(self, stack: Stack) -> Iterator[list[Value]]:
+        """A frame's record holds its caller's frame pointer, then the address in the caller to return to."""
+        reader, record = Reader(self._recording, stack), stack.bottom
+        while record < (frame := reader.word(record)) < stack.top:
+            if (returned_to := reader.word(record + 8)) in self._returns:
+                if returned_to not in self._locals:
+                    self._locals[returned_to] = self._info.locals_at(*self._returns[returned_to])
+                yield [_value(reader, local, frame) for local in self._locals[returned_to]]
+            record = frame
+
+    def _tiling_tensor(self) -> Value | None:
+        reader = Reader(self._recording, Stack(0, b""))
+        try:
+            for tensor_id, start in self._recording.catalog.annotated(POINTERS):
+                tensor = self._recording.tensors[tensor_id]
+                for kind in self._info.structs() if "tiling" in tensor.name.lower() else ():
+                    if "tiling" in name_of(kind).lower() and attribute(kind, "DW_AT_byte_size") == tensor.size_bytes:
+                        return reader.value(tensor.name, kind, start)
+        except Exception:  # as in `frames`
+            return None
+        return None
+
+
+def _value(reader: Reader, local: Local, frame: int) -> Value:
+    if local.constant is not None:
+        return constant_value(local.name, local.type, local.constant)
+    address = frame + local.offset
+    return reader.value(local.name, local.type, reader.word(address) if local.is_indirect else address)
+
+
+def _tiling_among(values: Iterable[Value]) -> Value | None:
+    for _ in range(_TILING_DEPTH):
+        structs = [value for value in values if value.expand and not value.type.endswith("]")]
+        if found := next((one for one in structs if "tiling" in (one.type.partition("<")[0] + one.name).lower()), None):
+            return found
+        values = [child for value in structs for child in value.children]
+    return None

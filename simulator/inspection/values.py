@@ -1,0 +1,179 @@
+"""Bytes and their types, as text with children."""
+
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from simulator.chip import Buffer
+from simulator.dtypes import DType
+from simulator.inspection.debug_info import AGGREGATES, Entry, attribute, lengths_of, name_of, plain, type_name, type_of
+from simulator.isa.wording import byte_size, counted
+from simulator.recording.recording import Recording
+from simulator.recording.stack_log import POINTERS, Stack
+
+_MAX_ELEMENTS, _PREVIEWED = 512, 6
+_UNKNOWN = "?"
+_FLOAT, _SIGNED, _BOOLEAN = (4,), (5, 6), (2,)  # DWARF's encodings
+# As in resources/ascendc/include/npuviz
+_VIEW = struct.Struct("<qqiiiBB")  # offset, count, tensor, slot, shape, buffer, dtype
+_QUEUE = struct.Struct("<8xhhBBB")  # depth, id, buffers, taken, queued
+_RANGE = struct.Struct("<4xiII")  # label, address, bytes
+_UB_WINDOW = range(1 << 40, 1 << 41)
+
+
+@dataclass(frozen=True)
+class Value:
+    name: str
+    type: str
+    text: str
+    tensor: int | None = None  # the id of the tensor that it is a view of, or points into
+    expand: Callable[[], Iterator["Value"]] | None = field(default=None, compare=False, repr=False)
+
+    @cached_property
+    def children(self) -> list["Value"]:
+        return list(self.expand()) if self.expand else []
+
+
+class Reader:
+    """Reads the stack, and the global memory that no core writes."""
+
+    def __init__(self, recording: Recording, stack: Stack) -> None:
+        self._recording, self._stack = recording, stack
+        self._starts = {start: recording.tensors[tensor] for tensor, start in recording.catalog.annotated(POINTERS)}
+
+    def word(self, address: int) -> int:
+        return int.from_bytes(self._read(address, 8) or b"", "little")
+
+    def value(self, name: str, declared: Entry | None, address: int) -> Value:
+        kind, label = plain(declared), type_name(declared)
+        if kind is None:
+            return Value(name, label, _UNKNOWN)
+        if kind.tag == "DW_TAG_array_type":
+            return self._array(name, label, type_of(kind), lengths_of(kind), address)
+        if kind.tag in AGGREGATES:
+            return self._known_struct(name, label, address) or self._struct(name, label, kind, address)
+        data = self._read(address, _size_of(kind))
+        if not data:
+            return Value(name, label, _UNKNOWN)
+        if kind.tag.endswith(("pointer_type", "reference_type")):
+            return self._pointer(name, label, kind, int.from_bytes(data, "little"))
+        return Value(name, label, number_text(kind, data))
+
+    def _read(self, address: int, size_bytes: int) -> bytes | None:
+        if (data := self._stack.read(address, size_bytes)) is not None:
+            return data
+        for start, tensor in self._starts.items():
+            if 0 <= address - start <= tensor.size_bytes - size_bytes and tensor.memory not in self._changing:
+                image = self._recording.image(tensor.memory, self._recording.final_memory)
+                return image[address - start :][:size_bytes].tobytes()
+        return None
+
+    @cached_property
+    def _changing(self) -> set[int]:
+        return set(np.unique(self._recording.tables["writes"]["memory"]).tolist())
+
+    def _pointer(self, name: str, label: str, kind: Entry, address: int) -> Value:
+        target = plain(type_of(kind))
+        is_followed = kind.tag != "DW_TAG_pointer_type" or (
+            target and target.tag in AGGREGATES and _size_of(target) > 2
+        )
+        if is_followed and self._read(address, 1):
+            pointee = self.value(name, type_of(kind), address)
+            return Value(name, label, pointee.text, pointee.tensor, pointee.expand)
+        for start, tensor in self._starts.items():
+            if 0 <= address - start <= tensor.size_bytes:
+                offset = f" + {address - start:,} B" if address > start else ""
+                return Value(name, label, f"→ {tensor.name}{offset}", tensor.id)
+        if address in _UB_WINDOW:
+            return Value(name, label, f"→ UB {address % (1 << 32):#x}")
+        return Value(name, label, "a pointer" if address else "null")
+
+    def _array(self, name: str, label: str, element: Entry, lengths: list[int], address: int) -> Value:
+        stride, inner = _size_of(element) * prod(lengths[1:]), lengths[1:]
+
+        def item(index: int) -> Value:
+            if inner:
+                return self._array(f"[{index}]", "", element, inner, address + index * stride)
+            return self.value(f"[{index}]", element, address + index * stride)
+
+        shown = [item(index).text for index in range(min(lengths[0], _PREVIEWED))]
+        text = f"[{', '.join(shown)}{', …' if lengths[0] > _PREVIEWED else ''}]"
+        return Value(name, label, text, expand=lambda: map(item, range(min(lengths[0], _MAX_ELEMENTS))))
+
+    def _struct(self, name: str, label: str, kind: Entry, address: int) -> Value:
+        has_members = next(_members(kind, 0), None) is not None
+        members = (
+            (lambda: (self.value(name_of(one), type_of(one), at) for one, at in _members(kind, address)))
+            if has_members
+            else None
+        )
+        return Value(name, label, "{…}" if has_members else "", expand=members)
+
+    def _known_struct(self, name: str, label: str, address: int) -> Value | None:
+        """Our own types say what the user means by them, not what they hold."""
+        family = label.partition("<")[0]
+        if family in ("half", "bfloat16_t") and (data := self._read(address, 2)):
+            dtype = DType.float16 if family == "half" else DType.bfloat16
+            return Value(name, label, f"{dtype.from_bits(int.from_bytes(data, 'little')):.5g}")
+        if family in ("LocalTensor", "GlobalTensor") and (data := self._read(address, _VIEW.size)):
+            return self._view(name, label, data)
+        if family in ("TQue", "TQueBind") and (data := self._read(address, _QUEUE.size)):
+            _, number, buffers, taken, queued = _QUEUE.unpack(data)
+            state = f"{counted(buffers, 'buffer')}: {buffers - taken} free, {taken - queued} held, {queued} queued"
+            return Value(name, family, state if number >= 0 else "no buffers yet")
+        if family in ("TBuf", "TBufPool") and (data := self._read(address, _RANGE.size)):
+            named, start, size_bytes = _RANGE.unpack(data)
+            return Value(name, family, f"{byte_size(size_bytes)} at {start:#x}" if named >= 0 else "no memory yet")
+        return Value(name, family, "") if family in ("TPipe", "Matmul", "MatmulImpl") else None
+
+    def _view(self, name: str, label: str, data: bytes) -> Value:
+        offset, _, tensor_id, _, _, buffer, dtype = _VIEW.unpack(data)
+        tensors = self._recording.tensors
+        if not (0 <= tensor_id < len(tensors) and tensors[tensor_id].buffer == buffer):
+            return Value(name, label, "not set")
+        tensor, first = tensors[tensor_id], offset // max(dtype & 15, 1)
+        place = "" if tensor.buffer is Buffer.GM else f" at {tensor.address + offset:#x}"
+        return Value(
+            name, label, f"{tensor.name}{f'[{first}:]' if first else ''} in {tensor.buffer.name}{place}", tensor_id
+        )
+
+
+def number_text(kind: Entry, data: bytes) -> str:
+    is_enum = kind.tag == "DW_TAG_enumeration_type"
+    encoding = attribute(plain(type_of(kind)) or kind if is_enum else kind, "DW_AT_encoding")
+    if encoding in _FLOAT and len(data) in (4, 8):
+        return f"{struct.unpack('<f' if len(data) == 4 else '<d', data)[0]:.7g}"
+    number = int.from_bytes(data, "little", signed=encoding in _SIGNED)
+    if is_enum:
+        names = (name_of(one) for one in kind.iter_children() if attribute(one, "DW_AT_const_value") == number)
+        return next(names, str(number))
+    return str(bool(number)).lower() if encoding in _BOOLEAN else str(number)
+
+
+def constant_value(name: str, declared: Entry, number: int) -> Value:
+    kind = plain(declared)
+    size = _size_of(kind)
+    return Value(name, type_name(declared), number_text(kind, (number % (1 << 8 * size)).to_bytes(size, "little")))
+
+
+def _size_of(declared: Entry | None) -> int:
+    kind = plain(declared)
+    if kind is not None and kind.tag == "DW_TAG_array_type":
+        return _size_of(type_of(kind)) * prod(lengths_of(kind))
+    return int(attribute(kind, "DW_AT_byte_size", 8)) if kind else 0
+
+
+def _members(kind: Entry, address: int) -> Iterator[tuple[Entry, int]]:
+    """With those of its bases."""
+    for entry in kind.iter_children():
+        offset = attribute(entry, "DW_AT_data_member_location", 0 if kind.tag == "DW_TAG_union_type" else None)
+        if not isinstance(offset, int) or "DW_AT_bit_size" in entry.attributes:
+            continue
+        if entry.tag == "DW_TAG_inheritance":
+            yield from _members(plain(type_of(entry)), address + offset)
+        elif entry.tag == "DW_TAG_member" and not name_of(entry).startswith("_vptr"):
+            yield entry, address + offset

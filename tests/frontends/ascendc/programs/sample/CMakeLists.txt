@@ -1,0 +1,2 @@
+set(FACTOR "5" CACHE STRING "")
+target_compile_definitions(demo PRIVATE FACTOR=${FACTOR})
