@@ -99,7 +99,7 @@ def _parameters(node: ast.FunctionDef) -> tuple[Parameter, ...]:
     return tuple(
         Parameter(
             parameter.arg,
-            default and ast.unparse(default),
+            ast.unparse(default) if default else None,
             parameter.arg in described or (default is None and _looks_like_tensor(parameter)),
         )
         for parameter, default in zip([*positional, *node.args.kwonlyargs], defaults, strict=True)

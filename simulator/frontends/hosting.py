@@ -28,7 +28,7 @@ class Host:
     recorder: Recorder
     source_chip: Chip | None = None  # the last that the source asked for
     tensor_arguments: dict[str, dict[str, Any]] = field(default_factory=dict)  # the entry's, by parameter
-    built: list[Callable[[], None]] = field(default_factory=list)  # launched at the end, unless the program launches
+    built: list[Callable[[], object]] = field(default_factory=list)  # launched at the end, unless the program launches
 
     def chip(self, default: str = "910") -> Chip:
         return self.job.chip or self.source_chip or _bundled_chip(default)

@@ -112,6 +112,10 @@ def _call(host: Host, module: ModuleType, name: str) -> None:
     args, kwargs = [_as_dicts(value) for value in args], {key: _as_dicts(value) for key, value in kwargs.items()}
     signature = inspect.signature(function)
     try:
+        name_parameter = signature.parameters.get("kernel_name")
+        is_required = name_parameter is not None and name_parameter.default is name_parameter.empty
+        if is_required and "kernel_name" not in signature.bind_partial(*args, **kwargs).arguments:
+            kwargs["kernel_name"] = name
         bound = signature.bind(*args, **kwargs).arguments
     except TypeError as error:
         line = next((entry.line for entry in list_entries(job.source) if entry.name == name), None)

@@ -20,7 +20,7 @@ def _is_users(file: str, source: str) -> bool:
     path = Path(file)
     if not path.is_absolute():  # such as <frozen importlib._bootstrap>
         return False
-    libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
     return path.parent == Path(source).parent or not any(
         path.is_relative_to(folder) for folder in (*_OWN_FOLDERS, *libraries)
     )

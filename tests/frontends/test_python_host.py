@@ -33,13 +33,13 @@ def write(tmp_path):
 
 
 def test_the_vendors_modules_and_the_files_own_helpers(write):
-    write("raise SystemExit('the package imports every operator')", name="impl/__init__.py")
+    write("from .missing import other\nfrom .util.sizes import SIZE\nraise SystemExit", name="impl/__init__.py")
     write("SIZE = 16", name="impl/util/sizes.py")
     write("", name="impl/dynamic/beside.py").write_bytes("'常量'\nONE = 1\n".encode("gbk"))
     header = """
         import te.platform as tbe_platform
         from impl.never_called import helper
-        from impl.util import sizes
+        from impl import SIZE
         from impl.util.platform_adapter import para_check, register_operator, tbe_context, tik
         from tbe.common.platform import set_current_compile_soc_info
         from te.utils.op_utils import *
@@ -47,7 +47,7 @@ def test_the_vendors_modules_and_the_files_own_helpers(write):
         set_current_compile_soc_info("Ascend310P3")
         tbe_context.get_context().add_compile_info("vars", {})
         cores = tbe_platform.cce_conf.get_soc_spec(tbe_platform.CORE_NUM)
-        print(sizes.SIZE + ONE, cores, tbe_platform.get_bit_len("int8"))
+        print(SIZE + ONE, cores, tbe_platform.get_bit_len("int8"))
         print(tbe_platform.get_soc_spec("SOC_VERSION") in ("Ascend710",), tik.Dprofile().get_unified_buffer_size())
         print(*(tbe_platform.api_check_support(*each) for each in [("tik.vdiv", "float32"), ("tik.vsort32",)]))
         @register_operator("Copy")

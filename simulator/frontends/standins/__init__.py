@@ -5,6 +5,7 @@ Any name in them can be imported, since operator files import much that one call
 """
 
 import importlib
+import re
 import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -18,6 +19,7 @@ from typing import Any, NoReturn
 from simulator.errors import LoadError
 from simulator.frontends.standins.table import HOME_PACKAGES, ON_IMPORT, PROVIDERS, ROOTS
 from simulator.hints import did_you_mean
+from simulator.recording.sources import read_source
 
 _HOME_SEARCH_DEPTH = 4
 
@@ -32,6 +34,8 @@ class StandIn(ModuleType):
             if name in provider.__all__:
                 setattr(self, name, getattr(provider, name))
                 return getattr(provider, name)
+        if origin := _reexported_from(self, name):
+            return getattr(importlib.import_module(origin, self.__name__), name)
         return importlib.import_module(f"{self.__name__}.{name}")
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
@@ -79,6 +83,15 @@ def install(source: Path) -> None:
 
 def preload(module: str) -> None:
     _providers(module)
+
+
+def _reexported_from(package: ModuleType, name: str) -> str | None:
+    """The module from which a real package's `__init__.py` would have imported a name."""
+    for file in (Path(folder, "__init__.py") for folder in package.__path__):
+        pattern = rf"^from (\.[\w.]+) import (?:.*\W)?{name}\b"
+        if file.is_file() and (match := re.search(pattern, read_source(file), re.MULTILINE)):
+            return match[1]
+    return None
 
 
 def _providers(module: str) -> list[ModuleType]:

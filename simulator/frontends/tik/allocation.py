@@ -34,7 +34,7 @@ def declare(
     if buffer is Buffer.GM:
         return storage
     alignment = {Buffer.L0A: FRACTAL, Buffer.L0B: FRACTAL, Buffer.L0C: 256 * kind.size}.get(buffer, BLOCK)
-    size = prod(map(widened, lengths)) * kind.size if size_bytes is None else size_bytes  # type: ignore[arg-type]
+    size = prod(map(widened, lengths)) * kind.size if size_bytes is None else size_bytes
     storage.size_bytes = program.snapshot(size)
     storage.pitch_bytes = program.snapshot(ceil_div(storage.size_bytes, alignment) * alignment)
     if address is None:

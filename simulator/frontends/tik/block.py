@@ -50,7 +50,7 @@ class Block:
             elif pause == Pause.HOST:
                 owner.program.actions[owner.program.steps[self.position][1]](self)
             elif pause == Pause.DOUBT:
-                self._report(*self._doubt())
+                self.report(*self._doubt())
             self._recorder.check_time(owner.where(self.position))
             self.position += pause in (Pause.HOST, Pause.DOUBT)
         return True
@@ -92,7 +92,7 @@ class Block:
             return leaf.element_type.to_bits(first) if leaf.element_type.is_float else int(first)
         return held(leaf, self._registers)
 
-    def _report(self, kind: str, severity: Severity, message: str) -> None:
+    def report(self, kind: str, severity: Severity, message: str) -> None:
         self._recorder.report(kind, severity, message, self._launch.where(self.position))
 
     def _doubt(self) -> tuple[str, Severity, str]:

@@ -41,6 +41,9 @@ class ScopedRegister(Register):
     name: str
     lifetime: Lifetime
 
+    def before_read(self) -> None:
+        """Called as each use is compiled."""
+
 
 class Program(Assembler):
     def __init__(self, host: Host) -> None:
@@ -136,6 +139,7 @@ class Program(Assembler):
             return self.lower(Operation(leaf.element_type, Code.WRAP, self.result("load", "value"), leaf.element_type))
         if isinstance(leaf, ScopedRegister):
             self.check_alive(leaf.name, leaf.lifetime)
+            leaf.before_read()
         assert isinstance(leaf, Register)
         return leaf.number
 

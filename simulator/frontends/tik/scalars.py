@@ -4,7 +4,7 @@ from typing import Any
 
 from simulator.dtypes import DType
 from simulator.errors import LoadError
-from simulator.frontends.tik.expressions import Expr, Operation, Whole, whole
+from simulator.frontends.tik.expressions import Expr, Operation, Register, Whole, whole
 from simulator.frontends.tik.processor import Code
 from simulator.frontends.tik.program import Program, ScopedRegister
 from simulator.frontends.tik.tensors import value_for
@@ -18,6 +18,8 @@ class Scalar(ScopedRegister):
         super().__init__(kind, program.new_register().number)
         self._program, self.name, self.lifetime = program, name, program.lifetime
         self.variable = program.add_variable(name, kind) if is_shown else None
+        self.may_be_unset = True  # no store has been compiled yet
+        self._is_unset: Register | None = None
 
     def __repr__(self) -> str:
         return f"the Scalar {self.name}"
@@ -29,8 +31,24 @@ class Scalar(ScopedRegister):
     def store(self, bits: Whole) -> None:
         self._program.check_alive(self.name, self.lifetime)
         self._program.assign(self, bits)
+        self.may_be_unset = False
+        if self._is_unset is not None:
+            self._program.assign(self._is_unset, 0)
         if self.variable is not None:
             self._program.perform(Code.LOG, 0, self.variable, self)
+
+    def before_read(self) -> None:
+        """Only a use that precedes every store in the source is checked as the kernel runs."""
+        if not self.may_be_unset:
+            return
+        program = self._program
+        if self._is_unset is None:
+            self._is_unset = program.new_register(value=1)
+        message = f"The Scalar {self.name} is read before it is set, so it is junk on the chip. Give it an init_value."
+        is_set = program.emit(Code.JUMP_UNLESS, 0, self._is_unset.number)
+        program.ask_host(lambda block: block.report("uninitialized", "warning", message))
+        program.emit(Code.OR, self._is_unset.number)
+        program.land(is_set)
 
 
 class InputScalar(ScopedRegister):
@@ -54,6 +72,8 @@ class ScalarArray:
             raise LoadError(f"a ScalarArray's length must be a number from 1 to {_MAX_ARRAY_LENGTH}, not {length!r}")
         self._program, self.name, self.dtype, self.length = program, name, kind.name, length
         self._items = [Scalar(program, kind, f"{name}[{i}]", length <= _MAX_SHOWN_LENGTH) for i in range(length)]
+        for item in self._items:  # a store by a run-time index could set any
+            item.may_be_unset = False
 
     def __len__(self) -> int:
         return self.length

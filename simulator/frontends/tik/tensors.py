@@ -105,10 +105,10 @@ class Tensor(View, Operand):
     def reshape(self, new_shape: Sequence[Any]) -> "Tensor":
         lengths = shape_of(new_shape)
         if all(isinstance(length, int) for length in (*lengths, *self.shape)):
-            known = prod(length for length in lengths if length != -1)  # type: ignore[misc]
+            known = prod(length for length in lengths if length != -1)
             if lengths.count(-1) == 1 and known:
                 lengths[lengths.index(-1)] = self.size // known
-            if prod(lengths) != self.size and not is_open_ended(self.shape):  # type: ignore[arg-type]
+            if prod(lengths) != self.size and not is_open_ended(self.shape):
                 raise LoadError(f"cannot reshape {self!r} to {lengths}: the number of elements must stay the same")
         return Tensor(self._program, self.storage, self.element_type, self.offset_bytes, lengths)
 

@@ -109,6 +109,17 @@ def test_scalar_array_index_is_checked(k):
     assert k.faults() == [("out-of-bounds", "error", line)]
 
 
+def test_a_scalar_that_is_read_before_it_is_set(k):
+    total, previous = k.t.Scalar(), k.t.Scalar()
+    with k.t.for_range(0, 3) as i:
+        total.set_as(total + i)
+        line = last_line()
+        with k.t.if_scope(i > 0):
+            total.set_as(previous)
+        previous.set_as(i)
+    assert k.faults() == [("uninitialized", "warning", line)]
+
+
 def test_a_long_chain_of_additions(k):
     total = k.t.Scalar("int32", init_value=1)
     for _ in range(5000):

@@ -78,7 +78,7 @@ class SelectionCalls(LaneCalls):
                 raise self._refuse(": npuviz supports counter mode only with a repeat_times of 1")
             source, pattern_bytes = (src0, src0_blk_stride, 8 * src0_blk_stride), BLOCK // src0.element_type.size
         else:
-            source, pattern_bytes = (src0, src0_blk_stride, src0_rep_stride), src1_rep_stride * BLOCK  # type: ignore[assignment]
+            source, pattern_bytes = (src0, src0_blk_stride, src0_rep_stride), src1_rep_stride * BLOCK
         self._pack(mask, mask_mode, repeat_times, dst, source, src1_pattern, pattern_bytes, rsvd_scalar)
 
     @call
