@@ -75,3 +75,13 @@ using Int = integral_constant<size_t, value>;
 
 }  // namespace Std
 }  // namespace AscendC
+
+// The vendor's compiler has these built in. The empty pack makes them lose to std's and to a user's own.
+template <class A, class B, class... None>
+constexpr std::enable_if_t<sizeof...(None) == 0, std::common_type_t<A, B>> min(A left, B right, None...) {
+    return right < left ? right : left;
+}
+template <class A, class B, class... None>
+constexpr std::enable_if_t<sizeof...(None) == 0, std::common_type_t<A, B>> max(A left, B right, None...) {
+    return left < right ? right : left;
+}

@@ -94,6 +94,7 @@ inline void ICachePreLoad(int64_t) {}
 inline void DataCachePreload(const GlobalTensor<uint64_t>&, int64_t) {}
 
 struct AscendCUtils {
+    static void SetOverflow(uint64_t) {}  // whether float16 saturates is a setting of the chip file
     static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t element_bytes) { return DEFAULT_C0_SIZE / element_bytes; }

@@ -3,6 +3,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <unordered_set>
 
 #include "memory.h"
 #include "npuviz/launch.h"
@@ -11,6 +12,8 @@
 using namespace npuviz;
 
 namespace {
+
+std::unordered_set<void*> host_allocations;
 
 // Whether the bytes lie inside their allocation, if they are the device's at all.
 bool fits(const Allocation* allocation, const void* pointer, size_t bytes) {
@@ -45,11 +48,12 @@ aclError aclrtFree(void* pointer) {
 // Like the real ones, these are whole pages, which forgive a program that writes a little past its size.
 aclError aclrtMallocHost(void** pointer, size_t bytes) {
     *pointer = std::calloc(round_up(bytes + 1, 4096), 1);
+    host_allocations.insert(*pointer);
     return *pointer ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
 aclError aclrtFreeHost(void* pointer) {
-    if (allocation_near(uintptr_t(pointer))) return ACL_ERROR_INVALID_PARAM;
+    if (!host_allocations.erase(pointer)) return ACL_ERROR_INVALID_PARAM;
     std::free(pointer);
     return ACL_SUCCESS;
 }

@@ -47,6 +47,7 @@ struct SumParams { uint32_t outter = 1, inner = 0, n = 0; };
 struct MeanParams { uint32_t outter = 1, inner = 0, n = 0; };
 
 // Normalisation
+constexpr uint32_t TWO_OF_STACK_BUFFER = 2, THREE_OF_STACK_BUFFER = 3;
 struct LayerNormConfig { bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false, isOutputRstd = true; };
 inline constexpr LayerNormConfig LNCFG_NORM{};
 struct LayerNormPara { uint32_t aLength = 0, rLength = 0, rLengthWithPadding = 0; };
