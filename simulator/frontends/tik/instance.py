@@ -86,9 +86,11 @@ class Tik(
 
     def _argument(self, value: Any, parameter: str) -> Storage | InputScalar:
         if isinstance(value, InputScalar):
+            self._program.check_alive(value.name, value.lifetime)
             return value
         if not isinstance(value, Tensor) or value.buffer is not Buffer.GM:
             raise self._refuse(f"'s {parameter} must be global Tensors or InputScalars, and {value!r} is neither")
+        self._program.check_alive(value.name, value.storage.lifetime)
         return value.storage
 
     def _check_globals(self, arguments: list[Storage]) -> None:
@@ -110,8 +112,8 @@ class _Debugger:
     def start_debug(self, feed_dict: Mapping[str, Any], interactive: bool = True) -> list[NDArray[Any]]:
         if self._is_disabled:
             raise LoadError("start_debug needs a Tik made with disable_debug=False")
-        if self.kernel is None:
-            raise LoadError("start_debug must come after BuildCCE")
+        if self.kernel is None or self._program.lifetime is not self._program.outermost:
+            raise LoadError("start_debug must come after BuildCCE, and outside every for_range and branch")
         if not isinstance(feed_dict, Mapping):
             raise LoadError("start_debug's feed_dict must be a dict from the inputs' names to their data")
         return [np.array(output) for output in launch(self.kernel, feed_dict)]

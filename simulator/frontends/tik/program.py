@@ -55,7 +55,7 @@ class Program(Assembler):
         self.variables: list[Variable] = []
         self.links: list[tuple[int, Storage | int]] = []  # the link before, and a storage or variable
         self.statements: list[tuple[int, Frame]] = []  # the first step of each, and its place
-        self.lifetime = self.outermost = Lifetime()
+        self.lifetime = self.outermost = Lifetime(self)
         self.block_index = self.new_register(DType.int32)
         self.atomic_mode = self.new_register()
         self.atomic_set_at: Frame | None = None
@@ -144,6 +144,8 @@ class Program(Assembler):
         return leaf.number
 
     def check_alive(self, name: str, lifetime: Lifetime) -> None:
+        if lifetime.program is not self:
+            raise LoadError(f"{name} belongs to another Tik: make one Tik, and pass it around")
         if not lifetime.is_open:
             raise LoadError(
                 f"{name} is used after the end of the for_range, branch or new_stmt_scope that defines it: "

@@ -24,6 +24,7 @@ SCOPES = {
 class Lifetime:
     """The body of a loop, a branch or a `new_stmt_scope`."""
 
+    program: object
     link: int = -1  # the last entry of the program's chain of what is alive
     used_bytes: dict[Buffer, Whole] = field(default_factory=dict)
     copies: int = 1  # of each tensor declared here, under `thread_num`
@@ -31,7 +32,7 @@ class Lifetime:
     is_open: bool = True
 
     def inner(self) -> "Lifetime":
-        return Lifetime(self.link, dict(self.used_bytes), self.copies, self.copy)
+        return Lifetime(self.program, self.link, dict(self.used_bytes), self.copies, self.copy)
 
 
 @dataclass(eq=False)

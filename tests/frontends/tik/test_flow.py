@@ -168,6 +168,7 @@ def use_too_late(t, make):
         (lambda t: t.pipe_barrier("MTE3"), "'PIPE_MTE3'"),
         (lambda t: use_too_late(t, t.Scalar), "after the end"),
         (lambda t: use_too_late(t, lambda: t.Tensor("int64", (4,), UB, "gone")), "gone is used after"),
+        (lambda t: t.Scalar().set_as(type(t)().Scalar()), "another Tik"),
         (lambda t: t.printf("%d %d", 1), "takes 2 values"),
         (lambda t: t.tikdb.start_debug({}), "after BuildCCE"),
         (lambda t: t.vec_addd, "did you mean 'vec_add'"),

@@ -98,7 +98,9 @@ def test_matmul_and_fixpipe(k, dtype, m, depth, n, at_run_time):
     assert np.array_equal(k.result(), strips(want)[:, :m])
 
 
-def test_conv2d_with_uneven_padding_stride_and_dilation(k):
+@pytest.mark.parametrize("chip", ["310", "910B1"])
+def test_conv2d_with_uneven_padding_stride_and_dilation(on, chip):
+    k = on(chip)
     image, weights = whole_numbers(2, 21, 19, 16), whole_numbers(2, 3, 2, 32, 16, seed=1)
     padded = np.pad(image.astype("f4"), [(0, 0), (2, 0), (1, 3), (0, 0)], constant_values=1)
     windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), axis=(1, 2))[:, ::2, :, :, :, ::2]
