@@ -8,7 +8,7 @@ import numpy as np
 def grouped_matmul(
     tiling: dict[str, Any], tensors: list[np.ndarray]
 ) -> list[np.ndarray]:
-    """`tensors` are those of x, the weights, any bias, and for int8 weights the scale and the offset."""
+    """`tensors`: x, weights, any bias, and for int8 the scale and offset."""
     m, k, n = (np.array(tiling[axis]) for axis in "mkn")
     count = 1 if tiling["splitItem"] & 1 else tiling["groups"]
     operands = [

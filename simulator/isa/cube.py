@@ -45,7 +45,7 @@ class Hf32(IntEnum):
 
 
 class Mmad(Fields):
-    """C (NZ, 16 x 16 fractals) = A (zZ) times B (nZ). Each element adds its products in order of k, in float32 or int32.
+    """C (NZ, in 16 x 16) = A (zZ) times B (nZ). Each element adds its products in order of k, in float32 or int32.
 
     Whole fractals of C are computed, from whatever pads m and n; the padding of k is ignored.
     """

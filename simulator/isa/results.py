@@ -72,7 +72,8 @@ def _dst_width(move: ResultMove) -> int:
 
 @native
 def _touch_strips(
-    move: ResultMove, bench: Bench, operand: Operand, access: int, size: int, rows: int, row_pitch: int, strip_pitch: int
+    move: ResultMove, bench: Bench, operand: Operand, access: int, size: int, rows: int, row_pitch: int,
+    strip_pitch: int,
 ) -> None:  # fmt: skip
     width = _dst_width(move) if access != READ else 16
     strips, rest = divmod(move.columns, width)

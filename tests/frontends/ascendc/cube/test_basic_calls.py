@@ -65,8 +65,8 @@ def through_l1(dtype):
             f"LoadData(b2, b1, LoadData3DParamsV2<T>(pads, 1, {k}, {n}, {n}, {k}, 0, 0, 1, 1, 1, 1, 1, 1, 1, 0, 0));"
         )
     else:
-        load_b = f"""for (int i = 0; i < {k // side}; ++i)
-            LoadDataWithTranspose(b2[i * {side * n}], b1, {{uint16_t(i), {n // side}, {k // side}, {side // 16 - 1}, 0}});"""
+        load_b = f"""for (int i = 0; i < {k // side}; ++i) LoadDataWithTranspose(b2[i * {side * n}], b1,
+            {{uint16_t(i), {n // side}, {k // side}, {side // 16 - 1}, 0}});"""
     code = f"""const uint8_t pads[4] = {{}};
         DataCopy(a1, a, Nd2NzParams(1, {m}, {k}, 0, {k}, 32, 1, 0));
         DataCopy(b1, b, Nd2NzParams(1, {k}, {n}, 0, {n}, {k}, 1, 0)); settle();
@@ -125,7 +125,8 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
     "hf32, ties away": constants(F32, 1 + 2**-12, "SetHF32Mode(true); SetHF32TransMode(true);", 1 + 2**-11),
     "convolution": convolution("LoadData(a2, a1, {pads, 6, 8, 32, 288, 32, 0, 0, 1, 2, 3, 3, 1, 1, 0, 0, T(2)});"),
     "convolution by registers": convolution(
-        """SetFmatrix(6, 8, pads, FmatrixMode::FMATRIX_LEFT); SetLoadDataPaddingValue(T(2)); SetLoadDataRepeat({1, 2, 0});
+        """SetFmatrix(6, 8, pads, FmatrixMode::FMATRIX_LEFT); SetLoadDataPaddingValue(T(2));
+        SetLoadDataRepeat({1, 2, 0});
         LoadData(a2, a1, LoadData3DParamsV2Pro(32, 0, 0, 0, 0, 0, 16 << 16 | 288, 0x10103030201));"""
     ),
     "convolution by taps": convolution(

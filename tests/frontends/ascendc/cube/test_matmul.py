@@ -45,7 +45,8 @@ def operands(dtype, turn_a, turn_b, form):
     either = matrix_type(dtype, form=form, rest=", true")
     name = dtype if isinstance(dtype, str) else cpp(dtype)
     code = start([either, either, matrix_type(total)], f"tiled({m}, {n}, {k}, 32, 64)")
-    code += f"mm.SetTensorA(a.ReinterpretCast<{name}>(), {turn_a:d}); mm.SetTensorB(b.ReinterpretCast<{name}>(), {turn_b:d});"
+    code += f"mm.SetTensorA(a.ReinterpretCast<{name}>(), {turn_a:d});"
+    code += f"mm.SetTensorB(b.ReinterpretCast<{name}>(), {turn_b:d});"
     return Case(code + ALL, given, exact(a, b).astype(total))
 
 
@@ -173,7 +174,8 @@ ON_THE_CUBE = {
         (HALVES, HALVES, FLOATS, FLOATS, "CFG_NORM, MatmulCallBackFunc<with_relu, rolled>"),
         shape=EVEN,
         declarations="""
-        void rolled(const LocalTensor<int8_t>& l1, const void* gm, int i, int j, int m, int k, uint64_t pitch, uint64_t) {
+        void rolled(const LocalTensor<int8_t>& l1, const void* gm, int i, int j, int m, int k,
+                    uint64_t pitch, uint64_t) {
             auto source = global<half>((GM_ADDR)gm)[(1 - i) * 32 * pitch + j * 64];
             DataCopy(l1.ReinterpretCast<half>(), source, Nd2NzParams(1, m, k, 0, pitch, m, 1, 0));
         }

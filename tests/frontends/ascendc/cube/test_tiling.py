@@ -8,7 +8,8 @@ import pytest
 
 import npuviz
 
-FIELDS = """usedCoreNum M N Ka Kb singleCoreM singleCoreN singleCoreK baseM baseN baseK depthA1 depthB1 stepM stepN isBias
+FIELDS = """usedCoreNum
+    M N Ka Kb singleCoreM singleCoreN singleCoreK baseM baseN baseK depthA1 depthB1 stepM stepN isBias
     transLength iterateOrder shareMode shareL1Size shareL0CSize shareUbSize batchM batchN singleBatchM singleBatchN
     stepKa stepKb depthAL1CacheUB depthBL1CacheUB dbL0A dbL0B dbL0C""".split()  # noqa: SIM905
 WORDS = 50
@@ -17,7 +18,8 @@ SHAPES = [(1, 1, 1), (17, 7679, 33), (512, 1024, 512), (2048, 2048, 2048), (3072
 SEARCHES = list(product(SHAPES, SIZES, (1, 7, 48)))
 REQUESTS = {
     "even": "api.SetDim(8);",
-    "fixed": "api.SetDim(2); api.SetFixSplit(64, 48, 32); api.SetTraverse(MatrixTraverse::FIRSTN); api.EnableBias(true);",
+    "fixed": "api.SetDim(2); api.SetFixSplit(64, 48, 32); api.SetTraverse(MatrixTraverse::FIRSTN);"
+    "api.EnableBias(true);",
     "single": "api.SetDim(48); api.SetSingleShape(200, 512);",
     "ranges": "api.SetDim(48); api.SetSingleRange(-1, -1, -1, 512); api.SetSplitRange(32, 64, 16);",
     "aligned": "api.SetDim(3); api.SetAlignSplit(512, 384, -1);",
