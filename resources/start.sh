@@ -116,6 +116,8 @@ set_up() {
             pip_install --require-hashes -r requirements.lock &&
             pip_install --no-deps --no-build-isolation -e .
     ) || fail "could not install the Python packages; the reason is above. Run this again to retry."
+    # Where Python is told not to write bytecode, every start would otherwise compile all of this again.
+    "$python" -I -m compileall -qq -j 0 -x /tests/ "$venv/lib" "$root/npuviz" "$root/simulator" || true
     echo "$wanted" >"$stamp"
 }
 
@@ -128,6 +130,13 @@ else
         run | list | --version | --help | -h) ;;
         *) debian_packages $qt_libraries ;;
     esac
+fi
+
+if [ "${NPUVIZ_CXX-}" = zig ] || ! { has g++ || has clang++; }; then
+    "$python" -I -c 'import ziglang' 2>/dev/null || {
+        say "installing ziglang, a C++ compiler for Ascend C"
+        pip_install ziglang >&2 || say "could not install it; Python kernels will still run"
+    }
 fi
 
 case ${1-} in
