@@ -53,7 +53,7 @@ class Branch:
 
 
 class OriginTree:
-    """`rows` are its branches, depth first. Of a tree with more than `limit` values, it follows a few in each branch."""
+    """`rows` are its branches, depth first. Past `limit` values, it follows only a few in each branch."""
 
     def __init__(self, trace: Trace, start: Hop, limit: int) -> None:
         self.trace, self.hops = trace, trace.tracer.origin(start, limit)

@@ -51,9 +51,16 @@ def _place(comparison: Comparison) -> str:
     regions = [*_boxes(comparison.layout.to_logical(wrong)), _stretch(wrong), *_periods(wrong)]
     tightest = min(region.size for region in regions)
     size, words = next(region for region in regions if region.size <= tightest * (1 if tightest == count else 1.05))
-    if size == wrong.size or (size > _NEARLY_ALL * wrong.size and count < _NEARLY_ALL * size):
-        return "" if count > _NEARLY_ALL * size else "They are spread over the whole tensor."
+    if size == wrong.size and count > _NEARLY_ALL * size:
+        return ""
+    if count <= _NEARLY_ALL * size and (size > _NEARLY_ALL * wrong.size or _is_chance(size / wrong.size, count)):
+        return "They are scattered."
     return f"They {'are' if count == size else 'nearly fill' if count > _NEARLY_ALL * size else 'lie within'} {words}."
+
+
+def _is_chance(share: float, count: int) -> bool:
+    """Whether so many elements, placed at random, might all lie in a part that was then drawn around them."""
+    return share ** max(count - 3, 1) > 1e-3
 
 
 def _hull(mask: Mask) -> Mask:
@@ -142,7 +149,7 @@ def _writers(wrong: Mask, owners: NDArray[np.int16], names: list[str]) -> str:
     if erred[0]:
         return "No core writes them." if erred[0] == erred.sum() else f"No core writes {erred[0]:,} of them."
     guilty, innocent = np.flatnonzero(erred[1:]), np.flatnonzero((wrote[1:] > 0) & (erred[1:] == 0))
-    if not innocent.size:
+    if _is_chance(wrote[1:][guilty].sum() / wrote.sum(), int(erred.sum())):
         return ""
     if len(guilty) <= _MAX_RANGES:
         who = _listed([names[core] for core in guilty])

@@ -28,7 +28,9 @@ def test_three_clicks_lead_from_the_mismatch_to_the_guilty_line(user, wrong_stri
     [source] = user.session.trace.sources.values()
     guilty = 2 + next(number for number, line in enumerate(source.splitlines()) if "# Fix:" in line)
 
-    user.click_tab(user.window.workspace.cards["Chip"].tabs, "Mismatch")
+    user.settle()
+    findings = user.panels.findings.items
+    user.click(findings.viewport(), findings.visualItemRect(findings.item(0)).center())
     mismatch = user.panels.mismatch
     assert "the last 15 rows of every 16" in mismatch.pattern.text()
     user.click(mismatch.worst)

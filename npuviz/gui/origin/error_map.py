@@ -29,7 +29,7 @@ ABSENT, RIGHT_VALUE, SLIGHTEST, WORST, UNWRITTEN, NOT_FINITE = (
     255,
 )  # where cells share a pixel, the highest shows
 MOST_ROWS = 1024
-MOST_CELL_PX = 56
+LEAST_CELL_PX, MOST_CELL_PX = 3, 56
 AXIS_PX, TOP_PX, LEGEND_PX = 46, 18, 28
 _CHUNK = 1 << 18
 
@@ -76,8 +76,8 @@ def _levels(comparison: Comparison, owners: NDArray[np.int16]) -> tuple[NDArray[
 
 @cache
 def _palette(theme: Theme) -> NDArray[np.uint32]:
-    right = blend(theme.card, theme.good, 0.13)
-    ramp = [blend(theme.card, theme.error, share) for share in np.linspace(0.22, 1, WORST - SLIGHTEST + 1)]
+    right = blend(theme.card, theme.border, 0.6)
+    ramp = [blend(theme.card, theme.error, share) for share in np.linspace(0.42, 1, WORST - SLIGHTEST + 1)]
     return np.array(
         [QColor(colour).rgba() for colour in (theme.panel, right, *ramp, theme.warning, theme.nan)], np.uint32
     )
@@ -101,7 +101,9 @@ class ErrorMap(Canvas):
         width, height = min(room.width(), columns * MOST_CELL_PX), min(room.height(), rows * MOST_CELL_PX)
         self.area = QRectF(room.left(), room.top(), max(width, 2), max(height, 2))
         self._edges = [
-            np.unique(np.linspace(0, count, min(count, int(pixels) // 2), endpoint=False).astype(np.intp))
+            np.unique(
+                np.linspace(0, count, min(count, max(int(pixels) // LEAST_CELL_PX, 1)), endpoint=False).astype(np.intp)
+            )
             for count, pixels in ((rows, self.area.height()), (columns, self.area.width()))
         ]
         pooled = np.maximum.reduceat(np.maximum.reduceat(self.grid.levels, self._edges[1], axis=1), self._edges[0])

@@ -20,8 +20,9 @@ class MismatchPanel(Panel):
         self._trace: Trace | None = None
         self.headline, self.tolerance, self.pattern = ElidedLabel(), plain_label(role="faint"), plain_label(wrap=True)
         self.outputs, self.map, self.worst_text = MenuButton(), ErrorMap(session), ElidedLabel()
-        self.worst, self.first_extreme = QPushButton("Trace the worst"), QPushButton("First NaN or overflow")
+        self.worst, self.first_extreme = QPushButton("Trace the worst"), QPushButton("First NaN")
         set_role(self.worst, "primary")
+        self.first_extreme.setToolTip("Go to the step that first made a NaN, an infinity or a saturated value")
         self.corner = self.outputs
         words, actions = QWidget(), QWidget()
         column, top, bottom = QVBoxLayout(words), QHBoxLayout(), QHBoxLayout(actions)
