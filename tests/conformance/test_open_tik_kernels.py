@@ -134,3 +134,12 @@ def test_sort():
     faults = ["out-of-bounds", "core-race"]
     [y] = outputs("C/ops/built-in/tbe/impl/sort_v2.py", "910", [spec(x)] * 2 + [-1, False], [x], faults)
     assert_close(y, np.sort(x))
+
+
+@pytest.mark.parametrize("shape", [[-1], [40_000, 8]])
+def test_assign_for_any_shape(shape):
+    x, tiling = normal(40_000, 8, dtype="float32"), np.zeros(16, np.int64)
+    tiling[:3] = 3, 15_000, 10_000  # cores, and the blocks of each and of the last
+    args = [spec(x) | {"shape": shape}] * 3
+    [y] = outputs("C/ops/built-in/tbe/impl/dynamic/assign.py", "910", args, {"value_gm": x, "tiling_gm": tiling})
+    assert np.array_equal(y.ravel(), x.ravel())

@@ -30,6 +30,7 @@ class Kernel:
     program: Program
     inputs: list[Storage | InputScalar]
     outputs: list[Storage]
+    tiling_count: int  # of the last inputs, which come from `flowtable` and not from the entry's arguments
 
 
 class Arguments:
@@ -43,7 +44,8 @@ class Arguments:
         self._input_bytes = 0
         self._open_ended: list[int] = []
         tensors = [each for each in kernel.inputs if isinstance(each, Storage)]
-        self._described = _match([*tensors, *kernel.outputs], list(kernel.program.host.tensor_arguments.values()))
+        own = [each for each in kernel.inputs[: len(kernel.inputs) - kernel.tiling_count] if isinstance(each, Storage)]
+        self._described = _match([*own, *kernel.outputs], list(kernel.program.host.tensor_arguments.values()))
         self._check_names(feed or {})
         made_up = self._place_inputs(feed)
         self._place_outputs()
@@ -78,10 +80,13 @@ class Arguments:
         """Scalars go first, since shapes may depend on them."""
         inputs, supplied = self._kernel.inputs, self._job.inputs
         scalars = [each for each in inputs if isinstance(each, InputScalar)]
-        named = _by_name(supplied, inputs)
+        named = {
+            **(feed or {}),
+            **{name: data for name, data in _by_name(supplied, inputs).items() if data is not None},
+        }
         given = {each.name: named[each.name] for each in scalars if each.name in named}
         wanted = [Wanted(each.name, each.element_type, ()) for each in scalars]
-        for scalar, array in zip(scalars, resolve_inputs(given, wanted, self._job.seed, feed)[0], strict=True):
+        for scalar, array in zip(scalars, resolve_inputs(given, wanted, self._job.seed)[0], strict=True):
             self._registers[scalar.number] = cast(array.item(), scalar.element_type)
             self._scalar_numbers.add(scalar.number)
         wanted = [self._wanted(each, named.get(_name(each))) for each in inputs]
@@ -130,6 +135,8 @@ class Arguments:
         if isinstance(argument, InputScalar):
             return Wanted(argument.name, argument.element_type, ())
         shape, described = self._shape(argument), tuple(self._described.get(argument, {}).get("shape", [-1]))
+        if data is None and shape is None and not argument.is_used:
+            shape = (1,)
         if data is not None and shape and not is_open_ended(described) and prod(described) != prod(shape):
             with suppress(LoadError):
                 resolve_expected([data], [Wanted(_name(argument), argument.declaration.dtype, described)])

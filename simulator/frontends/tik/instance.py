@@ -80,7 +80,7 @@ class Tik(
         self._check_globals(arguments)
         _make_names_unique([each for each in taken if isinstance(each, Storage)])
         _make_names_unique(written)
-        self.tikdb.kernel = kernel = Kernel(str(kernel_name), program, taken, written)
+        self.tikdb.kernel = kernel = Kernel(str(kernel_name), program, taken, written, len(_listed(flowtable)))
         program.host.built.append(partial(launch, kernel))
         return self
 
