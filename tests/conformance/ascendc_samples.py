@@ -1,8 +1,11 @@
 """Runs the vendor's Ascend C examples for the 910B, unmodified, and judges each by its own checker.
 
 python -m tests.conformance.ascendc_samples EXAMPLES_FOLDER [PART_OF_A_PATH...]
+
+Some of their scripts need TensorFlow or NumPy 1: NPUVIZ_SCRIPTS_PYTHON names a Python that has those.
 """
 
+import os
 import re
 import shlex
 import shutil
@@ -14,6 +17,7 @@ from pathlib import Path
 
 import npuviz
 
+_PYTHON = os.environ.get("NPUVIZ_SCRIPTS_PYTHON", sys.executable)
 _FAILED = re.compile(r"fail|\[error\]", re.IGNORECASE)
 
 
@@ -36,9 +40,7 @@ def _script(commands, name, folder):
     found = re.search(rf"python3? +\S*?({name}\w*\.py)([^;\n`]*)", commands)
     script = found and next(folder.rglob(found[1]), None)
     if script:
-        return subprocess.run(
-            [sys.executable, script, *shlex.split(found[2])], cwd=folder, capture_output=True, text=True
-        )
+        return subprocess.run([_PYTHON, script, *shlex.split(found[2])], cwd=folder, capture_output=True, text=True)
     return None
 
 
