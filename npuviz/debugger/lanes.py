@@ -90,4 +90,6 @@ def readable_stretch(trace: Trace, step: int, count: int) -> tuple[int, int]:
     steps = trace.steps_of(int(trace.core_of[step]))
     first = max(min(bisect_left(steps, step) - count // 2, len(steps) - count), 0)
     near = steps[first : first + count]
-    return int(trace.schedule.start[near].min()), int(trace.schedule.end[near].max())
+    begins, ends = int(trace.schedule.start[near].min()), int(trace.schedule.end[near].max())
+    margin = (ends - begins) // 50
+    return begins - margin, ends + margin

@@ -3,15 +3,17 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
+import npuviz
 from npuviz.debugger.settings import Settings
 from npuviz.gui.app import save_shot
 from npuviz.gui.source.editor import editor_command
 from npuviz.gui.source.highlighting import highlighted_document
 from npuviz.gui.theme import load_theme
+from simulator.paths import data_folder
 from tests.gui.driver import Driver
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux displays and programs")
@@ -92,3 +94,23 @@ def test_the_editor_gets_the_file_as_one_argument(tmp_path, monkeypatch):
     assert editor_command("/a b/{x}; y.py", 7) == [str(tmp_path / "code"), "-r", "--goto", "/a b/{x}; y.py:7"]
     (tmp_path / "code").unlink()
     assert editor_command("/a.py", 7) is None
+
+
+def test_the_toolbars_parts_do_not_overlap(debugging):
+    toolbar = debugging.window.toolbar
+    assert toolbar.core.geometry().right() < toolbar.step.x() < toolbar.step.geometry().right() < toolbar.cycle.x()
+
+
+def test_a_double_click_on_a_header_enlarges_the_card_and_restores_it(debugging):
+    docks, before = debugging.workspace.docks, debugging.workspace.docks["Inspector"].size()
+    for shown in (1, len(docks)):
+        debugging.qtbot.mouseDClick(docks["Inspector"], Qt.MouseButton.LeftButton, pos=QPoint(200, 4))
+        debugging.settle()
+        assert sum(dock.isVisible() for dock in docks.values()) == shown
+    assert docks["Inspector"].size() == before
+
+
+def test_every_bundled_kernel_has_its_pictures():
+    folder = data_folder("resources") / "thumbnails"
+    wanted = {f"{name}-{theme}.png" for name in npuviz.kernels() for theme in ("dark", "light")}
+    assert {path.name for path in folder.glob("*.png")} == wanted, "run resources/thumbnails/make.py"

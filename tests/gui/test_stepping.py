@@ -1,3 +1,5 @@
+import itertools
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QTextCursor
 
@@ -146,3 +148,55 @@ def test_the_palette_finds_commands_tensors_cores_and_steps(debugging):
 def test_a_print_is_shown_as_text(debugging):
     debugging.show("Output")
     assert "built <b>nested</b>" in debugging.panels.output.rows.text(0)
+
+
+def test_a_condition_is_typed_corrected_and_hit_both_ways(debugging):
+    user, view = debugging, debugging.panels.source.view
+    user.click(view.viewport(), view.line_rect(line_of("store")).center())
+    user.press("Shift+F9")
+    user.type("rw == 1")
+    user.press("Return")
+    assert "no variable rw. Try row" in user.panels.breakpoints.problem.text()
+    user.press(*["Backspace"] * 7)
+    user.type("row == 1")
+    user.press("Return", "F5")
+    assert user.session.step == 7
+    user.press("End", "Alt+F5")
+    assert user.session.step == 7
+
+
+def test_a_long_search_shows_progress_and_is_cancelled(debugging):
+    debugging.window.searcher.start(itertools.count())
+    assert debugging.window.toast.label.text().startswith("Looking for the next breakpoint")
+    debugging.press("Esc")
+    assert not debugging.window.working
+    assert debugging.session.step == 0
+
+
+def test_instructions_are_searched(debugging):
+    debugging.press("Ctrl+F")
+    debugging.type("work mte3")
+    debugging.press("Return", "Return")
+    assert (debugging.panels.instructions.rows.count, debugging.session.step) == (3, 7)
+    debugging.press("Esc", "Right")
+    assert (debugging.panels.instructions.rows.count, debugging.session.step) == (STEPS_A_CORE, 8)
+
+
+def test_a_bookmark_takes_a_note_and_is_gone_back_to(debugging):
+    user = debugging
+    user.press("Right", "Right", "Ctrl+B")
+    user.click(user.panels.bookmarks.field)
+    user.type("halved here")
+    user.press("Return", "End", "F2")
+    assert user.session.step == 2
+    assert texts(user.panels.bookmarks.rows) == [f"2  halved here  kernel.py:{line_of('muls')}  ✕"]
+
+
+def test_hardware_order_is_switched_on_at_the_same_place_and_off(debugging):
+    debugging.press("Right", "Ctrl+H")
+    debugging.finish_work()
+    assert (debugging.session.trace.order, debugging.session.step) == ("hardware", 1)
+    debugging.click(debugging.window.toolbar.order)
+    debugging.finish_work()
+    assert debugging.session.trace.order == "program"
+    assert not debugging.window.toolbar.order.isVisible()

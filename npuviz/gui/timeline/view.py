@@ -20,7 +20,7 @@ from npuviz.gui.timeline.chart import NAMES_PX, Chart
 from npuviz.gui.timeline.markers import RULER_PX
 from npuviz.gui.timeline.rows import CORE_PX, Rows
 
-LANE_PX = (13, 21)
+LANE_PX = (13, 23)
 RIGHT_MARGIN_PX = 16
 SLACK_PX = 3
 OPENING_STEPS = 80
@@ -92,6 +92,8 @@ class LanesView(QAbstractScrollArea):
         cores = set(trace.core_of[steps].tolist())
         self._opened_for_lit = cores if len(cores) <= MOST_CORES_OPENED_FOR_LIT else set()
         self._arrange()
+        if self._opened_for_lit:
+            self._reveal_core(min(self._opened_for_lit))
         if steps:
             first, last = trace.schedule.start[steps].min(), trace.schedule.end[steps].max()
             if first < self.axis.first or last > self.axis.last:
@@ -173,10 +175,10 @@ class LanesView(QAbstractScrollArea):
 
     def _arrange(self) -> None:
         wanted = dict.fromkeys({self._core, *self._opened_for_lit}, True) | self._toggled
-        most_lanes = max(map(len, self._lanes.values()), default=1)
-        others_px = CORE_PX * min(len(self._lanes), 1 + self._room() // 60) + 4
-        lane_px = min(max((self._room() - others_px) // max(most_lanes, 1), LANE_PX[0]), LANE_PX[1])
-        self.rows = Rows(self._lanes, {core for core, is_open in wanted.items() if is_open}, lane_px)
+        opened = {core for core, is_open in wanted.items() if is_open and core in self._lanes}
+        headings_px = (CORE_PX + 4) * len(opened) + CORE_PX * min(len(self._lanes) - len(opened), self._room() // 60)
+        lane_px = (self._room() - headings_px) // max(sum(len(self._lanes[core]) for core in opened), 1)
+        self.rows = Rows(self._lanes, opened, min(max(lane_px, LANE_PX[0]), LANE_PX[1]))
         bar = self.verticalScrollBar()
         bar.setRange(0, max(self.rows.height - self._room(), 0))
         bar.setPageStep(self._room())

@@ -1,0 +1,80 @@
+"""Remakes the manual's pictures: `python docs/make_pictures.py`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import finding_bugs_pictures
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+import npuviz
+from npuviz.debugger.settings import Settings
+from npuviz.gui.application import application
+from npuviz.gui.inspector.panel import InspectorPanel
+from npuviz.gui.window import MainWindow
+
+FOLDER = Path(__file__).with_name("images")
+LARGE, LAPTOP = QSize(1680, 1000), QSize(1366, 768)
+
+
+def make_pictures() -> None:
+    with _opened("matmul_dds", LARGE) as window:
+        _click_a_product(window)
+        _save(window, "window")
+    with _opened("tiled_matmul", LAPTOP) as window:
+        _save(window.workspace.docks["Time"], "timeline")
+        for panel in ("Memory map", "Tiling"):
+            window.workspace.show_panel(panel)
+            _save(window.workspace.docks["Chip"], panel.lower().replace(" ", "-"))
+        window.workspace.toggle_enlarged("Inspector")
+        window.workspace.docks["Inspector"].setFixedSize(640, 460)
+        _save(window.workspace.docks["Inspector"], "product")
+        window.commands["Previous instruction"].trigger()
+        _settle()
+        pair = window.workspace.shown("Inspector", InspectorPanel).pair
+        pair.logical.hovered.emit((52, 40))
+        _save(window.workspace.docks["Inspector"], "fractals")
+    with _opened("faulty_core_race", LAPTOP) as window:
+        window.workspace.show_panel("Tiling")
+        _save(window, "finding")
+    with _opened(None, LAPTOP) as window:
+        _save(window, "start")
+
+
+@contextmanager
+def _opened(kernel: str | None, size: QSize) -> Iterator[MainWindow]:
+    window = MainWindow(Settings(theme="dark"))
+    window.resize(size)
+    window.show()
+    if kernel:
+        window.runs.adopt(npuviz.run(kernel))
+    _settle()
+    yield window
+    window.close()
+
+
+def _click_a_product(window: MainWindow) -> None:
+    view, cell = window.workspace.shown("Inspector", InspectorPanel).product.b, (20, 40)
+    view.clicked.emit(view.sheet, cell)
+    _settle()
+    view.hovered.emit(cell)
+
+
+def _settle() -> None:
+    for _ in range(5):
+        QApplication.processEvents()
+
+
+def _save(widget: QWidget, name: str) -> None:
+    _settle()
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    if not image.save(str(FOLDER / f"{name}.png"), quality=0):  # the tightest packing, still lossless
+        raise OSError(f"cannot write {FOLDER / name}.png")
+
+
+if __name__ == "__main__":
+    application(on_screen=False)
+    make_pictures()
+    finding_bugs_pictures.make_pictures(FOLDER)
