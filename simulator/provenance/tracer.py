@@ -68,12 +68,12 @@ class Tracer:
         return hops
 
     def _narrowed(self, hop: Hop, sources: list[Hop], taken: Counter[tuple[int, int]], breadth: int) -> list[Hop]:
-        """A cell's own earlier value is always kept: that is the way through a loop that accumulates."""
+        """Always kept are a copy's source and a cell's own earlier value: the ways through a sort and a running sum."""
         site, kept = -1 if hop.step is None else int(self._recording.rows["site"][hop.written]), []
         for source in sources:
             key = site, source.cell.tensor.declaration
             taken[key] += 1
-            if taken[key] <= breadth or source.cell == hop.cell:
+            if taken[key] <= breadth or source.role is Role.COPIED or source.cell == hop.cell:
                 kept.append(source)
         return kept
 
