@@ -91,7 +91,7 @@ def launch_statement(job: Job, kernel: Kernel, blocks: str, arguments: str) -> s
     if "template" in kernel.head and not template:
         problem = f"{kernel.name} is a template: give its arguments in `entry`, as in {kernel.name}<half>"
         raise LoadError(problem, str(kernel.file.path), kernel.lines.start)
-    return f"npuviz::launch_converted({quoted(kernel.name)}, {kernel.qualified_name}{template}, {blocks}, {arguments});"
+    return f"npuviz::launch_converted({quoted(kernel.name)}, {kernel.address(template)}, {blocks}, {arguments});"
 
 
 def _bind(job: Job, kernel: Kernel, keywords: dict[str, Any]) -> dict[str, Any]:

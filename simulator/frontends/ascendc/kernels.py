@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from simulator.dtypes import DType
 from simulator.frontends.ascendc.cpp_text import closing, line_at, scope_at, split_list
-from simulator.frontends.ascendc.mirror import UserFile
+from simulator.frontends.ascendc.mirror import UserFile, is_in_c_library
 from simulator.recording.records import Frame
 
 CPP_TYPES = {dtype: f"{dtype.name}_t" for dtype in DType} | {DType.float16: "half", DType.float32: "float"}
@@ -80,6 +80,13 @@ class Kernel:
     @property
     def where(self) -> Frame:
         return Frame(str(self.file.path), self.lines.start, self.name)
+
+    def address(self, template: str = "") -> str:
+        """The C++ for a pointer to it."""
+        if not is_in_c_library(self.name):
+            return self.qualified_name + template
+        types = ", ".join(parameter.type for parameter in self.parameters)
+        return f"static_cast<void (*)({types})>({self.qualified_name}{template})"
 
     def type(self, tiling_key: int) -> KernelType:
         stated = {key: _TASK_TYPES[name] for key, name in _TASK_TYPE.findall(self.body) if name in _TASK_TYPES}

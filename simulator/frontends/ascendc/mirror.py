@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from ctypes import CDLL
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,11 +15,12 @@ _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]', re.MUL
 _LAUNCH = re.compile(r"<<<(?P<configuration>[^;]*?)>>>(?=\s*\()")
 _NAME_BEFORE = re.compile(r"[\w:]+\s*$")
 _CONSTEXPR_IF = re.compile(r"\bif\s+(constexpr)\s*(?=\(|ASCEND_IS_)")
+_C_KERNEL = re.compile(r"(\bextern[ \t]+)[^;{}]*?\b__global__\b[^;{}]*?\b(?!__)(\w+)\s*\(")
 _CORE_KIND = re.compile(r"\bg_coreType\b|\bASCEND_IS_")
 # The vendor's headers whose contents every program gets anyway.
 _PRECOMPILED = re.compile(
     r"(acl/acl(_base|_rt)?|securec|tikicpulib|kernel_(operator\w*|tiling/kernel_tiling|utils|log|tpipe|type|common|event"
-    r"|tensor|basic_intf)|(tiling|lib|basic_api|adv_api)/.+|register/tilingdata_base|graph/(tensor|types))\.h"
+    r"|tensor|basic_intf)|(tiling|lib|impl|basic_api|adv_api)/.+|register/tilingdata_base|graph/(tensor|types))\.h"
 )
 _FOR_OPERATORS = re.compile(r"register/\w+_registry\.h|(exe_graph|graph)/.+\.h|platform/platform_info\w*\.h")
 
@@ -72,7 +74,7 @@ class Mirror:
         return None
 
     def _rewritten(self, file: UserFile) -> str:
-        edits = [*_launch_edits(file.code), *_core_kind_edits(file.code)]
+        edits = [*_launch_edits(file.code), *_core_kind_edits(file.code), *_linkage_edits(file.code)]
         for include, path in self._includes[file.path]:
             if path:
                 edits.append((*include.span(), f'#include "{self.name_of(path)}"'))
@@ -103,3 +105,12 @@ def _core_kind_edits(code: str) -> Iterable[tuple[int, int, str]]:
     for test in _CONSTEXPR_IF.finditer(code):
         if code[test.end()] != "(" or _CORE_KIND.search(code, test.end(), closing(code, test.end())):
             yield *test.span(1), ""
+
+
+def is_in_c_library(name: str) -> bool:
+    return hasattr(CDLL("libm.so.6"), name)
+
+
+def _linkage_edits(code: str) -> Iterable[tuple[int, int, str]]:
+    """On the host, a kernel with a name such as `sqrt` must be an overload of the C library's function."""
+    return ((*kernel.span(1), "") for kernel in _C_KERNEL.finditer(code) if is_in_c_library(kernel[2]))

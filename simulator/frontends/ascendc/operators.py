@@ -21,6 +21,7 @@ from simulator.recording.sources import read_source
 
 _REGISTERS = re.compile(r"\b(OP_ADD|IMPL_OP_OPTILING)\s*\(")
 _IS_GRAPH_ONLY = re.compile(r"aclnn|op_api|infer_?shape|proto|plugin|_l0")
+_TILES = re.compile(r"OP_ADD|[Tt]iling")
 _SHARED_FOLDERS = ("common/inc", "common/include", "utils/inc")
 _PORT = re.compile(r'\b(Input|Output)\s*\(\s*"(\w+)"\s*\)([^;]*)')
 
@@ -39,10 +40,10 @@ def host_sources(kernel: Path, sources: Sequence[Path]) -> list[Path]:
     if any(_REGISTERS.search(read_source(path)) for path in sources):
         return list(sources)
     folder = kernel.parent.parent / "op_host"
-    found = sorted(folder.glob("*.cpp")) if kernel.parent.name == "op_kernel" else []
+    found = sorted([*folder.glob("*.cpp"), *folder.glob("*.cc")]) if kernel.parent.name == "op_kernel" else []
     if len(list(kernel.parent.glob("*.cpp"))) > 1:  # several operators share the folders
         found = [path for path in found if path.stem.startswith(kernel.stem)] or found
-    return [path for path in found if not _IS_GRAPH_ONLY.search(path.stem)]
+    return [path for path in found if not _IS_GRAPH_ONLY.search(path.stem) and _TILES.search(read_source(path))]
 
 
 def shared_headers(hosts: Sequence[Path]) -> list[Path]:

@@ -105,5 +105,5 @@ uint32_t aclrtlaunch_{kernel.name}(uint32_t blocks, aclrtStream, Values... value
 
 def _launch_entry(kernel: Kernel) -> str:
     return f"""void npuviz_launch_{kernel.name}(int64_t blocks, npuviz::Arguments arguments) {{
-    npuviz::launch_converted("{kernel.name}", {kernel.qualified_name}, blocks, arguments);
+    npuviz::launch_converted("{kernel.name}", {kernel.address()}, blocks, arguments);
 }}"""

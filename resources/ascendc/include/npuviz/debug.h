@@ -33,6 +33,7 @@ constexpr void npuviz_assert(bool holds, const char* condition, const char* form
 #define ascendc_assert(condition, ...) npuviz_assert(static_cast<bool>(condition), #condition, ##__VA_ARGS__)
 // As in a build for the device.
 #define ASSERT(...)
+#define ASSERT_MSG(...)
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)

@@ -25,8 +25,9 @@ constexpr uint32_t DivCeil(uint32_t count, uint32_t unit) { return Ceil(count, u
 constexpr uint32_t AlignUp(uint32_t count, uint32_t unit) { return Ceil(count, unit) * unit; }
 constexpr int32_t CeilDivision(int32_t count, int32_t unit) { return unit ? (count + unit - 1) / unit : 0; }
 
-template <class A, class B>
-constexpr npuviz::Whole<A, B> CeilAlign(A count, B unit) { return unit ? (count + unit - 1) / unit * unit : 0; }
+// The empty pack makes it lose to a user's own.
+template <class A, class B, class... None>
+constexpr npuviz::Whole<A, B> CeilAlign(A count, B unit, None...) { return unit ? (count + unit - 1) / unit * unit : 0; }
 
 template <class T>
 constexpr float ToFloat(const T& value) { return value; }
@@ -55,6 +56,11 @@ template <int bit>
 int64_t ScalarGetSFFValue(uint64_t bits) { return GetSFFValue<bit>(bits); }
 inline int64_t ScalarCountLeadingZero(uint64_t bits) { return CountLeadingZero(bits); }
 
+template <class T>
+uint64_t GetScalarBitcodeValue(T value) { return npuviz::bits_of(value); }
+
+using TrueType = std::true_type;
+using FalseType = std::false_type;
 template <class A, class B>
 struct IsSameType : std::is_same<A, B> {};
 template <bool condition, class A, class B>

@@ -1,7 +1,7 @@
 // What a kernel can ask about its core and launch, and the modes that it can set there.
 #pragma once
 
-#include "npuviz/tensors.h"
+#include "npuviz/vector/extent.h"
 
 enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
@@ -95,6 +95,15 @@ inline void DataCachePreload(const GlobalTensor<uint64_t>&, int64_t) {}
 
 struct AscendCUtils {
     static void SetOverflow(uint64_t) {}  // whether float16 saturates is a setting of the chip file
+    template <class T, bool isSetMask = true>
+    static void SetMask(int32_t lanes) { if (isSetMask) SetVectorMask<T>(lanes); }
+    template <class T, bool isSetMask = true>
+    static void SetMask(uint64_t high, uint64_t low) { if (isSetMask) SetVectorMask<T>(high, low); }
+    template <class T>
+    static void SetMaskCount() { AscendC::SetMaskCount(); }
+    template <class T>
+    static void SetMaskNorm() { AscendC::SetMaskNorm(); }
+    static void ResetMask() { AscendC::ResetMask(); }
     static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * ONE_BYTE_BIT_SIZE; }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t element_bytes) { return DEFAULT_C0_SIZE / element_bytes; }

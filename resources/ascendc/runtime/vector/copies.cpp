@@ -29,10 +29,13 @@ void aim(Copy& copy, const View& dst, const View& src) {
 
 // Gaps after a lone burst are never used, and kernels leave anything in them.
 DataCopyParams as_the_chip_sees(const DataCopyParams& params) {
+    const auto checked = [](const char* name, uint16_t field, Narrow given) {
+        return uint16_t(given) == field ? narrowed(name, given, 16) : field;  // else it was assigned since
+    };
     const bool skips = params.blockCount > 1;
-    return DataCopyParams(params.blockCount, narrowed("blockLen", params.blockLen, 16),
-                          skips ? narrowed("srcStride", params.srcStride, 16) : 0,
-                          skips ? narrowed("dstStride", params.dstStride, 16) : 0);
+    return DataCopyParams(params.blockCount, checked("blockLen", params.blockLen, params.as_given[0]),
+                          skips ? checked("srcStride", params.srcStride, params.as_given[1]) : 0,
+                          skips ? checked("dstStride", params.dstStride, params.as_given[2]) : 0);
 }
 
 // Here and in copy_bursts, lengths and gaps are in blocks.

@@ -10,11 +10,12 @@ constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
 struct DataCopyParams {
     constexpr DataCopyParams() {}
     constexpr DataCopyParams(npuviz::Narrow count, npuviz::Narrow length, npuviz::Narrow src_gap, npuviz::Narrow dst_gap)
-        : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap) {}
+        : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap), as_given{length, src_gap, dst_gap} {}
 
-    npuviz::Narrow blockCount = 1, blockLen = 0;
-    union { npuviz::Narrow srcStride = 0, srcGap; };
-    union { npuviz::Narrow dstStride = 0, dstGap; };
+    uint16_t blockCount = 1, blockLen = 0;
+    union { uint16_t srcStride = 0, srcGap; };
+    union { uint16_t dstStride = 0, dstGap; };
+    npuviz::Narrow as_given[3] = {};  // the constructor's blockLen, srcStride and dstStride, with all their bits
 };
 
 struct DataCopyExtParams {
@@ -22,7 +23,7 @@ struct DataCopyExtParams {
     constexpr DataCopyExtParams(npuviz::Narrow count, uint32_t length, uint32_t src_gap, uint32_t dst_gap, uint32_t spare)
         : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap), rsv(spare) {}
 
-    npuviz::Narrow blockCount = 1;
+    uint16_t blockCount = 1;
     uint32_t blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
 };
 
@@ -36,7 +37,10 @@ struct DataCopyPadExtParams {
     uint8_t leftPadding = 0, rightPadding = 0;
     T paddingValue{};
 };
-using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+
+struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
+    using DataCopyPadExtParams::DataCopyPadExtParams;
+};
 
 struct SliceInfo {
     constexpr SliceInfo() {}
@@ -68,7 +72,7 @@ struct CopyRepeatParams {
                                npuviz::Narrow src_repeat)
         : dstStride(dst_block), srcStride(src_block), dstRepeatSize(dst_repeat), srcRepeatSize(src_repeat) {}
 
-    npuviz::Narrow dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+    uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 
 }  // namespace AscendC

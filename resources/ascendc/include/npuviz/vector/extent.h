@@ -5,7 +5,8 @@
 
 namespace npuviz {
 
-// A field of 8 or 16 bits on the chip. It is kept wider, so that the runtime can report a value that does not fit.
+// A value of 8 or 16 bits on the chip, kept wider so that the runtime can report one that does not fit. Fields of 16
+// bits keep their own type, since kernels bind references to them.
 using Narrow = uint32_t;
 
 }  // namespace npuviz
@@ -28,7 +29,8 @@ struct UnaryRepeatParams {
         : dstBlkStride(dst_block), srcBlkStride(src_block), dstRepStride(dst_repeat), srcRepStride(src_repeat),
           halfBlock(half_block) {}
 
-    npuviz::Narrow dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
+    uint16_t dstBlkStride = 1, srcBlkStride = 1;
+    npuviz::Narrow dstRepStride = 8, srcRepStride = 8;
     uint32_t blockNumber = 8;
     bool repeatStrideMode = false, strideSizeMode = false, halfBlock = false;
 };

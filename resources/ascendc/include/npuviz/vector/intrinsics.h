@@ -197,3 +197,26 @@ NPUVIZ_PADDED_COPIES(b32, uint32_t)
 #undef NPUVIZ_OPERANDS
 #undef NPUVIZ_UNARY_EXTENT
 #undef NPUVIZ_UNARY_STRIDES
+
+// Inner functions of the vendor's library that published operators call.
+namespace AscendC {
+
+template <class T>
+void DuplicateImpl(T* dst, npuviz::Scalar<T> scalar, int32_t count) {
+    npuviz::vec::fill(npuviz::vec::at(dst), npuviz::bits_of(scalar), npuviz::vec::Extent(count));
+}
+
+template <class T>
+void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams& params) {
+    npuviz::vec::copy(npuviz::vec::at(dst), npuviz::vec::at(src), params);
+}
+
+template <class T>
+void DataCopyGM2UBImpl(T* dst, const T* src, const DataCopyParams& params) { DataCopyUB2GMImpl(dst, src, params); }
+
+template <class T>
+void TransDataTo5HDImpl(T* const dstList[], T* const srcList[], const TransDataTo5HDParams& params) {
+    TransDataTo5HD<T>((const uint64_t*)dstList, (const uint64_t*)srcList, params);
+}
+
+}  // namespace AscendC

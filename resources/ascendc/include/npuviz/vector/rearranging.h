@@ -12,13 +12,16 @@ struct BrcbRepeatParams {
     constexpr BrcbRepeatParams(npuviz::Narrow dst_block, npuviz::Narrow dst_repeat)
         : dstBlkStride(dst_block), dstRepStride(dst_repeat) {}
 
-    npuviz::Narrow dstBlkStride = 1, dstRepStride = 8;
+    uint16_t dstBlkStride = 1, dstRepStride = 8;
     // Reserved.
     uint32_t blockNumber = 8;
     uint8_t src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8;
     bool repeatStrideMode = false, strideSizeMode = false;
 };
-using GatherRepeatParams = BrcbRepeatParams;
+
+struct GatherRepeatParams : BrcbRepeatParams {
+    using BrcbRepeatParams::BrcbRepeatParams;
+};
 
 enum class TransposeType : uint8_t {
     TRANSPOSE_TYPE_NONE, TRANSPOSE_NZ2ND_0213, TRANSPOSE_NZ2NZ_0213, TRANSPOSE_NZ2NZ_012_WITH_N,
@@ -43,7 +46,8 @@ struct TransDataTo5HDParams {
           srcRepStride(src_repeat) {}
 
     bool dstHighHalf = false, srcHighHalf = false;
-    npuviz::Narrow repeatTimes = 1, dstRepStride = 0, srcRepStride = 0;
+    npuviz::Narrow repeatTimes = 1;
+    uint16_t dstRepStride = 0, srcRepStride = 0;
 };
 
 }  // namespace AscendC

@@ -102,6 +102,7 @@ template <class T>
 T GetReduceRepeatSumSpr() { return npuviz::from_bits<T>(npuviz::vec::accumulated_bits()); }
 template <class T>
 T GetAccVal() { return GetReduceRepeatSumSpr<T>(); }
+inline int64_t GetAccVal() { return npuviz::vec::accumulated_bits(); }
 
 template <class T>
 void GetReduceRepeatMaxMinSpr(T& maxMinValue) {

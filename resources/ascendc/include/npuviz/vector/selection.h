@@ -17,7 +17,9 @@ struct GatherMaskParams {
         : src0BlockStride(src0_block), repeatTimes(repeat), src0RepeatStride(src0_repeat),
           src1RepeatStride(src1_repeat) {}
 
-    npuviz::Narrow src0BlockStride = 1, repeatTimes = 0, src0RepeatStride = 8, src1RepeatStride = 8;
+    npuviz::Narrow src0BlockStride = 1;
+    uint16_t repeatTimes = 0, src0RepeatStride = 8;
+    npuviz::Narrow src1RepeatStride = 8;
 };
 
 }  // namespace AscendC
