@@ -57,6 +57,15 @@ def test_the_vendors_modules_and_the_files_own_helpers(write):
     assert summary["prints"] == ["17 8 8", "True 262144", "True False"]
 
 
+@pytest.mark.parametrize(
+    "files", [{"impl.py": COPY}, {"impl/copy.py": COPY, "impl/__init__.py": "from .copy import copy"}]
+)
+def test_a_script_imports_its_operator_from_impl(write, files):
+    for name, text in files.items():
+        write("from te import tik\n", text, name=name)
+    assert npuviz.run(write("from impl import copy\ncopy({'shape': [16]}, None)")).steps == 2
+
+
 def test_a_script_runs_with_its_own_data_unless_it_is_given_other(write):
     main = """
         if __name__ == "__main__":

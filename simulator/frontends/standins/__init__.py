@@ -38,6 +38,11 @@ class StandIn(ModuleType):
             return getattr(importlib.import_module(origin, self.__name__), name)
         return importlib.import_module(f"{self.__name__}.{name}")
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """After `from .pad import pad` in a package, its `pad` is the function and not the module."""
+        if not (isinstance(value, ModuleType) and _reexported_from(self, name)):
+            super().__setattr__(name, value)
+
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:
         parent, _dot, name = self.__name__.rpartition(".")
         raise LoadError(f"npuviz does not support {self.__name__}{did_you_mean(name, _provided_names(parent))}")
@@ -55,6 +60,7 @@ class _Finder(MetaPathFinder, Loader):
         parent = name.rpartition(".")[0]
         if name not in ROOTS and not isinstance(sys.modules.get(parent), StandIn):
             return None
+        path = [str(self._source.parent)] if not parent and name in HOME_PACKAGES else path
         real = PathFinder.find_spec(name, path) if path else None
         if real and not real.submodule_search_locations:
             return real
@@ -88,7 +94,7 @@ def preload(module: str) -> None:
 def _reexported_from(package: ModuleType, name: str) -> str | None:
     """The module from which a real package's `__init__.py` would have imported a name."""
     for file in (Path(folder, "__init__.py") for folder in package.__path__):
-        pattern = rf"^from (\.[\w.]+) import (?:.*\W)?{name}\b"
+        pattern = rf"^from (\.+\w[\w.]*) import (?:.*\W)?{name}\b"
         if file.is_file() and (match := re.search(pattern, read_source(file), re.MULTILINE)):
             return match[1]
     return None
