@@ -35,6 +35,9 @@ class Breakpoint:
         if not self.condition:
             return probe
         condition = Condition(trace, self.condition)
+        if condition.is_slow:
+            confirms = probe.confirms or (lambda step: True)
+            return replace(probe, confirms=lambda step: bool(condition.holds(np.array([step]))[0]) and confirms(step))
         return replace(probe, suspects=lambda steps: probe.suspects(steps) & condition.holds(steps))
 
 

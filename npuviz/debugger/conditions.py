@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from npuviz.debugger.locals import inspection_of, look_up, number_of, visible
+
 if TYPE_CHECKING:
     from simulator.trace import Trace
 
@@ -53,10 +55,14 @@ def parse_expression(text: str) -> ast.expr:
 
 
 class Condition:
-    """Python's operators, or C's. Raises ValueError for what it cannot work out in this run."""
+    """Python's operators, or C's. Raises ValueError for what it cannot work out in this run.
+
+    One that names a variable of Ascend C `is_slow`: each step's stack has to be decoded.
+    """
 
     def __init__(self, trace: Trace, text: str) -> None:
         self._trace = trace
+        self.is_slow = False
         python = re.sub(r"&&|\|\||this->|->|!(?!=)", lambda found: _AS_PYTHON[found[0]], text)
         self._column = self._compile(parse_expression(python))
 
@@ -101,9 +107,22 @@ class Condition:
             "cycle": lambda steps: trace.schedule.start[steps],
             "step": lambda steps: steps,
         }
+        known, inspection = [*columns, *(variable.name for variable in declared)], inspection_of(trace)
+        examples = {
+            site.stack: step
+            for site, step in zip(trace.sites, trace.recording.first_steps.tolist(), strict=True)
+            if step >= 0
+        }
+        for frames in map(inspection.frames, examples.values() if inspection.has_variables else ()):
+            if look_up(frames, name):
+                self.is_slow = True
+                return lambda steps: np.array(
+                    [number_of(look_up(inspection.frames(step), name)) for step in steps.tolist()]
+                )
+            known += [value.name for variables in frames for value in visible(variables)]
         if name in columns:
             return lambda steps: columns[name](steps).astype(np.float64)
-        known = list(dict.fromkeys([*columns, *(variable.name for variable in declared)]))
+        known = list(dict.fromkeys(known))
         near = get_close_matches(name, known, 4, 0.5) or known[:12]
         raise ValueError(f"There is no variable {name}. Try {', '.join(near)}.")
 

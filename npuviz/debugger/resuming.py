@@ -109,14 +109,14 @@ def _next_hit(walk: Walk, point: Breakpoint, probe: Probe, origin: int, directio
             if position < ignored_until:
                 continue
             step = int(walk.steps[position])
-            if isinstance(trigger, OnLine):
+            if probe.confirms is None or probe.confirms(step):
+                if not isinstance(trigger, OnLine):
+                    return walk.cursor(position)
                 depth = trigger.depth_in(walk.trace, int(walk.trace.site_of[step]))
                 start = walk.visit_start(position, depth)
                 if direction < 0 or start > origin:
                     return walk.cursor(start, depth)
                 ignored_until = walk.leave(position, depth, 1)
-            elif probe.confirms is None or probe.confirms(step):
-                return walk.cursor(position)
             yield step
         yield int(walk.steps[positions[-1]])
     return None

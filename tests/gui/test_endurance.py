@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QToolButton
 
 import npuviz
 from npuviz.gui.source import panel as source_panel
+from npuviz.results import Run
 from tests.debugger import samples
 
 # Everything but what quits, or starts a process.
@@ -103,12 +104,14 @@ def test_random_keys_and_clicks_raise_nothing(user, tmp_path, monkeypatch, reque
 
 
 def test_opening_fifty_runs_keeps_none_of_the_earlier_ones(user, tmp_path):
-    paths = [samples.write(tmp_path, text, f"kernel{n}.py") for n, text in enumerate((samples.NESTED, samples.OVERRUN))]
+    texts = (samples.NESTED, samples.OVERRUN)
+    runs = [npuviz.run(samples.write(tmp_path, text, f"kernel{number}.py")) for number, text in enumerate(texts)]
     traces, used = [], []
     for turn in range(50):
         if turn == 20:
             tracemalloc.start()
-        user.open(paths[turn % 2])
+        run = runs[turn % 2]
+        user.window.runs.adopt(Run(run._trace.in_order("program"), run._job))  # a new Trace, with no new process
         traces.append(weakref.ref(user.session.trace))
         names = user.workspace.panel_names()
         user.workspace.show_panel(names[turn % len(names)])

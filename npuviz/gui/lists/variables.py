@@ -1,11 +1,17 @@
-"""The call stack, loop indices and scalars at the cursor."""
+"""The call stack, and the variables, queues and flags at the cursor."""
+
+from collections.abc import Iterator
+from functools import partial
 
 from npuviz.debugger import wording
+from npuviz.debugger.locals import inspection_of, queues
 from npuviz.debugger.session import Change, Session
+from npuviz.gui.lists.outline import Line, Outline, section
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
-from npuviz.gui.widgets.rows import Cell, RowList
+from npuviz.gui.widgets.rows import Cell
 from simulator.recording.records import Variable
+from simulator.trace import Trace
 
 FIRST_FRAME_ROW = 1
 
@@ -13,49 +19,48 @@ FIRST_FRAME_ROW = 1
 class VariablesPanel(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._table: list[list[Cell]] = []
-        self._previous: dict[Variable, str] = {}
-        self.rows = RowList(lambda row: self._table[row])
-        self.rows.empty_text = "The call stack, loop indices and scalars at the current instruction appear here."
-        self.rows.activated.connect(lambda row, _: session.pick_frame(row - FIRST_FRAME_ROW))
+        self.rows = Outline(session)
+        self.rows.empty_text = "The call stack and the variables at the current instruction appear here."
+        self.rows.toggled.connect(self._list)
         self.fill_with(self.rows)
 
     def refresh(self, changes: Change) -> None:
         if changes & (Change.RUN | Change.CURSOR):
-            self._table = self._frames() + self._variables()
-            self.rows.set_rows(len(self._table), FIRST_FRAME_ROW + self.session.cursor.frame if self._table else -1)
+            self.rows.note_a_move()
+            self._list()
 
-    def _frames(self) -> list[list[Cell]]:
-        theme = current_theme()
-        frames = [
-            [
-                Cell(frame.function or "<module>", theme.text, 0, mono=True),
-                Cell(wording.place(frame.file, frame.line), theme.muted, right=True),
-            ]
-            for frame in self.session.stack
-        ]
-        return _section("Call stack", frames)
-
-    def _variables(self) -> list[list[Cell]]:
-        """Values that the last move changed stand out."""
-        theme, trace, step = current_theme(), self.session.trace, self.session.step
+    def _list(self) -> None:
+        session, trace, step = self.session, self.session.trace, self.session.step
         if trace is None or step is None:
-            return []
-        indices: list[list[Cell]] = []
-        scalars: list[list[Cell]] = []
-        shown = [(variable, wording.number(value)) for variable, value in trace.variables(step)]
-        for variable, text in shown:
-            changed = self._previous.get(variable, text) != text
-            (indices if variable.is_loop_index else scalars).append(
-                [
-                    Cell(variable.name, theme.text, 0, mono=True),
-                    Cell(text, theme.write if changed else theme.text, mono=True, right=True),
-                    Cell(variable.dtype.name, theme.faint, 52, right=True),
-                ]
-            )
-        self._previous = dict(shown)
-        return _section("Loop indices", indices) + _section("Scalars", scalars)
+            self.rows.show_lines([])
+            return
+        inspection, picked, recorded = inspection_of(trace), session.cursor.frame, trace.variables(step)
+        frames, function = inspection.frames(step), session.stack[picked].function
+        lines = [
+            *section("Call stack", self._frames()),
+            *section("Loop indices", (self._scalar(*each) for each in recorded if each[0].is_loop_index)),
+            *section("Scalars", (self._scalar(*each) for each in recorded if not each[0].is_loop_index)),
+            *section(f"In {function}", self.rows.lines_of(frames[picked] if picked < len(frames) else (), (function,))),
+            *section("Queues", self.rows.lines_of(queues(frames), ("",))),
+            *section("Flags that are up", self._flags(trace, step)),
+        ]
+        self.rows.show_lines(lines, FIRST_FRAME_ROW + picked)
 
+    def _frames(self) -> Iterator[Line]:
+        theme = current_theme()
+        for number, frame in enumerate(self.session.stack):
+            name, where = frame.function or "<module>", wording.place(frame.file, frame.line)
+            cells = [Cell(name, theme.text, 0, mono=True), Cell(where, theme.muted, right=True)]
+            yield Line(cells, partial(self.session.pick_frame, number))
 
-def _section(title: str, rows: list[list[Cell]]) -> list[list[Cell]]:
-    return [[Cell(title, current_theme().muted, 0, bold=True)], *rows] if rows else []
+    def _scalar(self, variable: Variable, value: float | None) -> Line:
+        theme, text = current_theme(), wording.number(value)
+        ink = self.rows.ink((variable.name, str(variable.where)), text)
+        cells = [Cell(variable.name, theme.text, 0, mono=True), Cell(text, ink, mono=True, right=True)]
+        return Line([*cells, Cell(variable.dtype.name, theme.faint, 52, right=True)])
+
+    def _flags(self, trace: Trace, step: int) -> Iterator[Line]:
+        theme = current_theme()
+        for flag in inspection_of(trace).raised_flags(step):
+            cells = [Cell(flag.name, theme.text, 0, mono=True), Cell(f"set at step {flag.step:,}", theme.accent)]
+            yield Line(cells, partial(self.session.go_to, flag.step))

@@ -1,0 +1,85 @@
+"""A list with headings, in which structs can be opened."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+
+from npuviz.debugger.session import Session
+from npuviz.gui.theme import current_theme
+from npuviz.gui.widgets.rows import Cell, RowList
+
+if TYPE_CHECKING:
+    from simulator.inspection.values import Value
+
+INDENT_PX = 12
+Path = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: list[Cell]
+    activate: Callable[[], None] | None = None
+    tip: str = ""
+
+
+class Outline(RowList):
+    """`toggled` asks for the lines anew. A value that the last move changed stands out."""
+
+    toggled = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(lambda row: self.lines[row].cells, lambda row: self.lines[row].tip or self.text(row))
+        self.lines: list[Line] = []
+        self._session = session
+        self._opened: set[Path] = set()
+        self._texts: dict[Path, str] = {}
+        self._earlier_texts: dict[Path, str] = {}
+        self.activated.connect(self._activate)
+
+    def note_a_move(self) -> None:
+        self._earlier_texts, self._texts = self._texts, {}
+
+    def show_lines(self, lines: list[Line], current: int = -1) -> None:
+        self.lines = lines
+        self.set_rows(len(lines), current)
+
+    def ink(self, path: Path, text: str) -> str:
+        self._texts[path] = text
+        return current_theme().text if self._earlier_texts.get(path, text) == text else current_theme().write
+
+    def lines_of(self, values: Iterable[Value], parent: Path) -> Iterator[Line]:
+        """`parent` has one name at the top level, which tells this list of values from others."""
+        theme = current_theme()
+        for value in values:
+            path = (*parent, value.name)
+            is_open = bool(value.expand) and path in self._opened
+            cells = [
+                Cell(
+                    ("▾" if is_open else "▸") if value.expand else "", theme.muted, INDENT_PX * len(parent), right=True
+                ),
+                Cell(value.name, theme.text if value.tensor is None else theme.accent, mono=True),
+                Cell(value.text, self.ink(path, value.text), 0, mono=True, right=True),
+            ]
+            yield Line(cells, partial(self._open, path, value), f"{value.type} {value.name} = {value.text}")
+            if is_open:
+                yield from self.lines_of(value.children, path)
+
+    def _open(self, path: Path, value: Value) -> None:
+        if value.tensor is not None and self._session.trace:
+            self._session.select_tensor(self._session.trace.tensors[value.tensor])
+        self._opened ^= {path}
+        self.toggled.emit()
+
+    def _activate(self, row: int, cell: int) -> None:
+        if activate := self.lines[row].activate:
+            activate()
+
+
+def section(title: str, lines: Iterable[Line]) -> list[Line]:
+    body = list(lines)
+    return [Line([Cell(title, current_theme().muted, 0, bold=True)]), *body] if body else []
