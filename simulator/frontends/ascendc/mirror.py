@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from simulator.frontends.ascendc.cpp_text import closing, code_only, quoted
+from simulator.frontends.ascendc.core_kinds import Edit, core_kind_edits
+from simulator.frontends.ascendc.cpp_text import code_only, quoted
 from simulator.recording.sources import read_source
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)[">]', re.MULTILINE)
 _LAUNCH = re.compile(r"<<<(?P<configuration>[^;]*?)>>>(?=\s*\()")
 _NAME_BEFORE = re.compile(r"[\w:]+\s*$")
-_CONSTEXPR_IF = re.compile(r"\bif\s+(constexpr)\s*(?=\(|ASCEND_IS_)")
 _C_KERNEL = re.compile(r"(\bextern[ \t]+)[^;{}]*?\b__global__\b[^;{}]*?\b(?!__)(\w+)\s*\(")
-_CORE_KIND = re.compile(r"\bg_coreType\b|\bASCEND_IS_")
 # The vendor's headers whose contents every program gets anyway.
 _PRECOMPILED = re.compile(
     r"(acl/acl(_base|_rt)?|securec|tikicpulib|kernel_(operator\w*|tiling/kernel_tiling|utils|log|tpipe|type|common|event"
@@ -74,7 +73,7 @@ class Mirror:
         return None
 
     def _rewritten(self, file: UserFile) -> str:
-        edits = [*_launch_edits(file.code), *_core_kind_edits(file.code), *_linkage_edits(file.code)]
+        edits = [*_launch_edits(file.code), *core_kind_edits(file.code), *_linkage_edits(file.code)]
         for include, path in self._includes[file.path]:
             if path:
                 edits.append((*include.span(), f'#include "{self.name_of(path)}"'))
@@ -88,7 +87,7 @@ class Mirror:
         return f"#line 1 {quoted(str(file.path))}\n{text}\n"
 
 
-def _launch_edits(code: str) -> Iterable[tuple[int, int, str]]:
+def _launch_edits(code: str) -> Iterable[Edit]:
     for launch in _LAUNCH.finditer(code):
         end, depth = len(code[: launch.start()].rstrip()), 0
         while end and (depth or code[end - 1] == ">"):  # back over template arguments
@@ -100,17 +99,10 @@ def _launch_edits(code: str) -> Iterable[tuple[int, int, str]]:
             yield launch.end("configuration"), launch.end(), ")"
 
 
-def _core_kind_edits(code: str) -> Iterable[tuple[int, int, str]]:
-    """One build serves both kinds of core, so which one is running is not a constant."""
-    for test in _CONSTEXPR_IF.finditer(code):
-        if code[test.end()] != "(" or _CORE_KIND.search(code, test.end(), closing(code, test.end())):
-            yield *test.span(1), ""
-
-
 def is_in_c_library(name: str) -> bool:
     return hasattr(CDLL("libm.so.6"), name)
 
 
-def _linkage_edits(code: str) -> Iterable[tuple[int, int, str]]:
+def _linkage_edits(code: str) -> Iterable[Edit]:
     """On the host, a kernel with a name such as `sqrt` must be an overload of the C library's function."""
     return ((*kernel.span(1), "") for kernel in _C_KERNEL.finditer(code) if is_in_c_library(kernel[2]))

@@ -6,6 +6,7 @@ from typing import Any
 
 from simulator.chip import Chip
 from simulator.errors import LoadError
+from simulator.frontends.ascendc.core_kinds import KIND_MACROS
 from simulator.frontends.ascendc.cpp_text import MAIN, quoted
 from simulator.frontends.ascendc.driver import DRIVER_ENTRY, GENERATED, Driver, bare_driver
 from simulator.frontends.ascendc.graph_types import GRAPH_MACROS
@@ -72,6 +73,7 @@ class Program:
         code = "\n".join(file.code for file in unit)
         drives = self.driver and self.driver.kernel.unit[0].path == path
         macros: dict[str, Any] = {"SOC_VERSION": quoted(f"Ascend{self._chip.name}")} if "SOC_VERSION" in code else {}
+        macros |= {name: 1 for name in KIND_MACROS if name in code}
         if "ICPU_RUN_KF" in self._code and not re.search(r"<<<|ACLRT_LAUNCH_KERNEL|_do\s*\(", self._code):
             macros |= {"ASCENDC_CPU_DEBUG": 1, "__CCE_KT_TEST__": 1}  # it has no branch for the device
         if path not in self._hosts and not re.search(

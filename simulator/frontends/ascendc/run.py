@@ -1,5 +1,6 @@
 """The front end's two stages: build the program, then run it."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import partial
@@ -53,6 +54,7 @@ def _run(
     entry = symbols.address_of(program.entry)
     if entry is None:
         raise LoadError("the program's `main` is in a branch of the preprocessor that is not taken", str(job.source))
+    os.chdir(data.run_folder)
     recorder.begin(chip, "Ascend C")
     recorder.add_source(job.source)
     recorder.attach(PROGRAM, library.read_bytes())

@@ -1,9 +1,10 @@
 """A vendor-style sample's data: its generator script, and the golden files that its outputs should match."""
 
 import json
+import re
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from simulator.dtypes import DType
 from simulator.errors import LoadError
+from simulator.frontends.ascendc.cpp_text import line_at
 from simulator.frontends.ascendc.mirror import UserFile
 from simulator.frontends.ascendc.toolchain import Progress, digest
 from simulator.frontends.job import Job
@@ -27,6 +29,7 @@ _SCRIPTS = (
     "examples/*/scripts/gen_data.py",
     "*/scripts/gen_data.py",
 )
+_READ_INPUT = re.compile(r'ReadFile\s*\(\s*"((?:\.{1,2}/)?(input/[\w.]+))"')
 _RUNNER = Path(__file__).with_name("generator_runner.py")
 _MANIFEST = "arrays.json"
 _VENDOR_MAX_MISMATCH = 1e-3
@@ -40,16 +43,34 @@ class SampleData:
             script for folder in (job.workdir, root) for pattern in _SCRIPTS for script in sorted(folder.glob(pattern))
         )
         self.script = next(found, None)
+        self.run_folder = job.workdir
         self._goldens: list[Path] = []
 
-    def provide_files(self, files: Iterable[UserFile]) -> None:
+    def provide_files(self, files: Collection[UserFile]) -> None:
         """For a program that reads and writes files itself."""
         folder = self._job.workdir
-        if self.script and not (_goldens(folder) and any(folder.glob("input/*"))):
+        inputs = {*folder.glob("input/*"), *folder.glob("*.bin")} - set(_goldens(folder))
+        if self.script and not (inputs and _goldens(folder)):
             self._generate(folder)
+        read = [
+            (file, found)
+            for file in files
+            for found in _READ_INPUT.finditer(file.text)
+            if file.code[found.start()] != " "
+        ]
+        if (
+            read
+            and not self._job.inputs
+            and not any((folder / path).exists() for _, found in read for path in found.groups())
+        ):
+            file, found = read[0]
+            problem = f"the program reads {found[1]}, which is not in {folder}: put it there, or give workdir or inputs"
+            raise LoadError(problem, str(file.path), line_at(file.text, found.start()))
         if any("output/" in file.text for file in files):
             with suppress(OSError):
                 (folder / "output").mkdir(exist_ok=True)
+        if any('"../input/' in file.text for file in files) and (folder / "input").is_dir():
+            self.run_folder = folder / "input"  # it expects to start in a build folder beside that
         self._goldens = _goldens(folder)
 
     def arrays(self) -> tuple[dict[str, NDArray[Any]], dict[str, NDArray[Any]]]:
@@ -116,7 +137,7 @@ class SampleData:
 
 
 def _goldens(folder: Path) -> list[Path]:
-    return sorted((folder / "output").glob("*golden*.bin"))
+    return sorted([*folder.glob("output/*golden*.bin"), *folder.glob("*golden*.bin")])
 
 
 def _likeness(golden: str, output: str) -> float:

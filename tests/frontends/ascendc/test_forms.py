@@ -51,6 +51,12 @@ def test_a_sample_folder_makes_its_data_and_is_held_to_its_golden_file(copied):
     np.testing.assert_array_equal(replaced.outputs["z"][8:], 10)
 
 
+def test_a_sample_with_no_data_and_no_script_says_what_it_lacks(copied):
+    shutil.rmtree(copied / "sample/scripts")
+    with pytest.raises(npuviz.LoadError, match=r"main\.cpp:\d+: the program reads \./input/x\.bin"):
+        npuviz.run(copied / "sample")
+
+
 @pytest.mark.parametrize(("kwargs", "factor"), [({}, 3), ({"factor": -2}, -2)])
 def test_an_operator_project_runs_its_own_tiling_function(kwargs, factor):
     run = npuviz.run(PROGRAMS / "project", args=["float32[5,192]", None, "float32[5,192]"], kwargs=kwargs)
