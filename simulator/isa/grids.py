@@ -36,6 +36,7 @@ SOURCES = "abcde"
 AXES = 3
 MAX_ELEMENTS = 1 << 20  # more than any buffer holds
 _SOURCE_COUNT = len(SOURCES)
+_COPY = Formula["COPY"]
 
 
 class Fold(IntEnum):
@@ -148,7 +149,7 @@ def _execute(grid: Grid, bench: Bench) -> None:
         return
     if grid.scratch.tensor != ABSENT:
         fill_bytes(grid.scratch.pointer, 0xFF, grid.scratch_bytes)
-    keeps_bits = grid.formula == Formula.COPY and fold == Fold.NONE and grid.src[0].dtype == dst.dtype
+    keeps_bits = grid.formula == _COPY and fold == Fold.NONE and grid.src[0].dtype == dst.dtype
     used = 1
     for source in range(_SOURCE_COUNT):
         values[source] = _number(grid.constant[source].value, grid.src[source].dtype)
@@ -250,7 +251,7 @@ def _sources(grid: Grid, target: Target) -> Iterator[Source]:
             yield Scalar(f"constant{source}", dtype)
             continue
         offsets = _indices(grid, "src_step", AXES * source).reshape(grid.rows, -1)[points] * dtype.size
-        if grid.formula == Formula.COPY and not grid.fold and dtype == grid.dst.dtype:
+        if grid.formula == _COPY and not grid.fold and dtype == grid.dst.dtype:
             yield Copied("src0", int(offsets[0]))
         else:
             yield Used(f"src{source}", np.unique(offsets))

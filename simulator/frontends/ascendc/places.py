@@ -17,10 +17,10 @@ _LAUNCHING = "npuviz9Launching"  # in the mangled names of the frames that lead 
 _RAW_ACCESS = re.compile(r"__tsan_(?:unaligned_)?(read|write)|(?:__tsan|npuviz)_(mem\w+|printf|exit)")
 _NAME = r"([A-Za-z_]\w*(?:\s*\[[^\]]*\])*)"
 _TARGETS = [
+    re.compile(rf"(?:AllocTensor|PopStackBuffer)\s*(?:<.*?>)?\s*\(\s*{_NAME}"),
     re.compile(rf"{_NAME}\s*=(?!=)"),
     re.compile(rf"LocalTensor\s*<.*?>\s*{_NAME}\s*[({{]"),
     re.compile(rf"{_NAME}\s*(?:\.|->)\s*SetGlobalBuffer"),
-    re.compile(rf"(?:AllocTensor|PopStackBuffer)\s*(?:<.*?>)?\s*\(\s*{_NAME}"),
 ]
 
 

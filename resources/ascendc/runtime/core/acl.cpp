@@ -3,7 +3,8 @@
 
 #include <cerrno>
 #include <cstring>
-#include <unordered_set>
+#include <deque>
+#include <unordered_map>
 
 #include "memory.h"
 #include "npuviz/launch.h"
@@ -13,7 +14,20 @@ using namespace npuviz;
 
 namespace {
 
-std::unordered_set<void*> host_allocations;
+std::unordered_map<void*, size_t> host_allocations;
+
+// Vendor samples read host memory that they have freed, which works with the real runtime. So the latest frees wait.
+void free_later(void* pointer, size_t bytes) {
+    constexpr size_t MOST_WAITING_BYTES = 256 << 20;
+    static std::deque<std::pair<void*, size_t>> waiting;
+    static size_t waiting_bytes = 0;
+    for (; waiting_bytes > MOST_WAITING_BYTES; waiting.pop_front()) {
+        std::free(waiting.front().first);
+        waiting_bytes -= waiting.front().second;
+    }
+    waiting.emplace_back(pointer, bytes);
+    waiting_bytes += bytes;
+}
 
 // Whether the bytes lie inside their allocation, if they are the device's at all.
 bool fits(const Allocation* allocation, const void* pointer, size_t bytes) {
@@ -47,14 +61,16 @@ aclError aclrtFree(void* pointer) {
 
 // Like the real ones, these are whole pages, which forgive a program that writes a little past its size.
 aclError aclrtMallocHost(void** pointer, size_t bytes) {
-    *pointer = std::calloc(round_up(bytes + 1, 4096), 1);
-    host_allocations.insert(*pointer);
+    bytes = round_up(bytes + 1, 4096);
+    *pointer = std::calloc(bytes, 1);
+    host_allocations[*pointer] = bytes;
     return *pointer ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
 aclError aclrtFreeHost(void* pointer) {
-    if (!host_allocations.erase(pointer)) return ACL_ERROR_INVALID_PARAM;
-    std::free(pointer);
+    const auto allocation = host_allocations.extract(pointer);
+    if (!allocation) return ACL_ERROR_INVALID_PARAM;
+    free_later(pointer, allocation.mapped());
     return ACL_SUCCESS;
 }
 

@@ -27,7 +27,9 @@ int64_t from_end(const ge::Shape& shape, size_t back) {
 }
 int64_t columns_of(const ge::Shape& shape) { return from_end(shape, 0); }
 int64_t rows_of(const ge::Shape& shape) { return shape.GetShapeSize() / std::max<int64_t>(columns_of(shape), 1); }
-int64_t padded(int64_t count, uint32_t type_size) { return round_up(count, npuviz::BLOCK_BYTES / std::clamp(type_size, 1u, 8u)); }
+int64_t padded(int64_t count, uint32_t type_size) {
+    return round_up(count, npuviz::BLOCK_BYTES / std::clamp(type_size, 1u, 8u));
+}
 
 // A shape is [B, S, H], and may have H before padding as a fourth size.
 template <class Tiling>
@@ -139,8 +141,8 @@ bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original,
 
 bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t bytes, uint32_t type_size,
                            bool reuses, bool, DeepNormTiling& tiling) {
-    GetLayerNormNDTilingInfo(ge::Shape({shape.GetDim(0), shape.GetDim(1), shape.GetDim(2), columns_of(original)}), bytes,
-                             type_size, reuses, tiling);
+    const ge::Shape both({shape.GetDim(0), shape.GetDim(1), shape.GetDim(2), columns_of(original)});
+    GetLayerNormNDTilingInfo(both, bytes, type_size, reuses, tiling);
     return true;
 }
 

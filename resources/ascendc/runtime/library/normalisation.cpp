@@ -7,7 +7,8 @@ namespace {
 struct Affine { Strided gamma, beta; };
 
 Affine by_column(const Norm& call) {
-    return {call.lacks_gamma ? Strided(1) : per_column(call.gamma), call.lacks_beta ? Strided(0) : per_column(call.beta)};
+    return {call.lacks_gamma ? Strided(1) : per_column(call.gamma),
+            call.lacks_beta ? Strided(0) : per_column(call.beta)};
 }
 
 void check(const Norm& call, int64_t pitch) {

@@ -27,7 +27,8 @@ void quantise(const View& dst, const View& src, Input scale, Input offset, uint3
               AscendC::AscendQuantConfig config) {
     check_operands({src, dst, scale.view, offset.view});
     if (count == WHOLE) count = config.calcCount ? config.calcCount : src.count;
-    if (channels == WHOLE) channels = scale.is_scalar() ? count : config.scaleCount ? config.scaleCount : scale.view.count;
+    if (scale.is_scalar()) channels = count;
+    if (channels == WHOLE) channels = config.scaleCount ? config.scaleCount : scale.view.count;
     if (count == 0 || channels == 0) return;
     if (count % channels) {
         report_error("illegal-operand", "{call}'s count, %u, is not a multiple of its %u scales.", count, channels);
@@ -36,7 +37,8 @@ void quantise(const View& dst, const View& src, Input scale, Input offset, uint3
                                          {rows_of(src, channels), per_column(scale), per_column(offset)});
 }
 
-void dequantise(const View& dst, const View& src, Input scale, AscendC::DequantParams shape, AscendC::DeQuantMode mode) {
+void dequantise(const View& dst, const View& src, Input scale, AscendC::DequantParams shape,
+                AscendC::DeQuantMode mode) {
     check_operands({dst, src, scale.view}, vec::types(DType::float16, DType::bfloat16, DType::float32));
     if (shape.calCount == 0) return;
     if (mode == AscendC::DeQuantMode::DEQUANT_WITH_SINGLE_ROW && shape.m == 1 && shape.calCount % per_block(dst) == 0 &&

@@ -15,13 +15,14 @@ struct Heads {
     int64_t batches, heads, length, depth;
 
     int64_t index(Arrangement arrangement, int64_t batch, int64_t head, int64_t position, int64_t column) const {
-        const int64_t padded = round_up(depth, C0), joined = round_up(heads * depth, C0), across = head * depth + column;
+        const int64_t padded = round_up(depth, C0), joined = round_up(heads * depth, C0);
+        const int64_t padded_heads = round_up(heads, C0), across = head * depth + column;
         const auto nz = [](int64_t rows, int64_t row, int64_t at) { return (at / C0 * rows + row) * C0 + at % C0; };
         switch (arrangement) {
             case Arrangement::HEADS_NZ: return (batch * heads + head) * length * padded + nz(length, position, column);
             case Arrangement::HEADS_ND: return ((batch * heads + head) * length + position) * padded + column;
             case Arrangement::SEQUENCE_NZ:
-                return (batch * length + position) * round_up(heads, C0) * padded + nz(round_up(heads, C0), head, column);
+                return (batch * length + position) * padded_heads * padded + nz(padded_heads, head, column);
             case Arrangement::SEQUENCE_ND: return ((batch * length + position) * heads + head) * padded + column;
             case Arrangement::JOINED_NZ: return batch * length * joined + nz(length, position, across);
             default: return (batch * length + position) * joined + across;
@@ -59,7 +60,7 @@ void broadcast(const View& dst, const View& src, int rank, int axis, const uint3
     }
     const int64_t rows = rank == 2 ? dst_shape[0] : 1, columns = dst_shape[rank - 1], src_columns = src_shape[rank - 1];
     const bool repeats_rows = rank == 1 || src_shape[0] == 1;
-    if (rank == 2 && axis == 0 && repeats_rows && rows > 1 && src_columns > 1) check_pitch(src, src_columns, "srcShape[1]");
+    if (axis == 0 && repeats_rows && rows > 1 && src_columns > 1) check_pitch(src, src_columns, "srcShape[1]");
     Rows{rows, columns}.copy(rows_of(dst, columns), {src, repeats_rows ? 0 : src_columns, 0, src_columns != 1});
 }
 
@@ -94,7 +95,9 @@ void transpose(const View& dst, const View& src, int type, const ConfusionTransp
     check_operands({dst, src}, vec::ANY_16_OR_32_BITS);
     const Heads shape{tiling.param0, tiling.param1, tiling.param2, tiling.param3};
     if (type < 1 || type > MATRIX) unsupported("this TransposeType");
-    if (type == MATRIX) return Rows{shape.length, shape.depth}.copy({dst, 1, 0, shape.length}, rows_of(src, shape.depth));
+    if (type == MATRIX) {
+        return Rows{shape.length, shape.depth}.copy({dst, 1, 0, shape.length}, rows_of(src, shape.depth));
+    }
     rearrange_heads(dst, TYPES[type - 1].to, src, TYPES[type - 1].from, shape);
 }
 
@@ -119,7 +122,8 @@ void convert_format(const View& dst, const View& src, AscendC::TransDataConfig f
         const Strided plain{(packs ? src : dst).at((first_channel * depth + slice / strips) * plane),
                             channels * depth * plane, depth * plane, 1};
         const Strided packed{(packs ? dst : src).at(slice * area * point), sample, 1, point};
-        Rows{samples, area, std::min(C0, channels - first_channel)}.copy(packs ? packed : plain, packs ? plain : packed);
+        const Rows rows{samples, area, std::min(C0, channels - first_channel)};
+        rows.copy(packs ? packed : plain, packs ? plain : packed);
     }
 }
 
@@ -149,16 +153,17 @@ void select_by_mask(const View& dst, Input if_clear, Input if_set, const View& m
     check_operands({dst, if_clear.view, if_set.view, mask});
     const int64_t pitch = shape.srcLastAxis;
     check_pitch(dst, pitch, "srcLastAxis");
-    Rows{shape.firstAxis, pitch}.set(rows_of(dst, pitch), Formula::SELECT,
-                                     {rows_of(if_clear, pitch), rows_of(if_set, pitch), rows_of(mask, shape.maskLastAxis)});
+    Rows{shape.firstAxis, pitch}.set(
+        rows_of(dst, pitch), Formula::SELECT,
+        {rows_of(if_clear, pitch), rows_of(if_set, pitch), rows_of(mask, shape.maskLastAxis)});
 }
 
 void drop_out(const View& dst, const View& src, const View& mask, float keep_probability,
               AscendC::DropOutShapeInfo shape, int mode) {
-    constexpr int INFERRED = 0, FIRST_BIT_MODE = 3;
+    constexpr int INFERRED = 0;
     check_operands({dst, src, mask});
     const int64_t pitch = shape.srcLastAxis, mask_pitch = shape.maskLastAxis;
-    const bool has_bits = mode == INFERRED ? mask_pitch < pitch : mode >= FIRST_BIT_MODE;
+    const bool has_bits = mode == INFERRED ? mask_pitch < pitch : mode >= int{AscendC::DROPOUT_MODE_BIT_ALIGN};
     const int64_t per_byte = has_bits ? 8 : 1;  // a byte's lowest bit stands for the whole byte
     Rows{shape.firstAxis, per_byte, pitch / per_byte}.set(
         {dst, pitch, per_byte, 1}, Formula::KEEP_BY_BIT,

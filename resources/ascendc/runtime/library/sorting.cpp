@@ -39,7 +39,8 @@ void check_top_k(const TopK& call) {
     check_operands({call.src, call.values, call.indices});
     const AscendC::TopKInfo& shape = call.shape;
     if (shape.inner <= 0 || shape.inner % GROUP || call.k < 1 || call.k > shape.n || shape.n > shape.inner) {
-        stop("illegal-operand", "{call} needs 1 <= k <= n <= inner, with inner a multiple of 32, but they are %d, %d and %d.",
+        stop("illegal-operand",
+             "{call} needs 1 <= k <= n <= inner, with inner a multiple of 32, but they are %d, %d and %d.",
              static_cast<int>(call.k), shape.n, shape.inner);
     }
 }
@@ -67,7 +68,9 @@ void top_k(const TopK& call) {
     const VectorOrder order;
     const int64_t inner = call.shape.inner, n = call.shape.n;
     const bool is_small = call.mode == AscendC::TopKMode::TOPK_NSMALL;
-    const auto output = [&](const View& view) { return rows_of(view, is_small ? call.k : round_up(call.k, per_block(view))); };
+    const auto output = [&](const View& view) {
+        return rows_of(view, is_small ? call.k : round_up(call.k, per_block(view)));
+    };
     const auto orient = [&](const Rows& rows, const Strided& dst, const Strided& src) {
         call.is_largest ? rows.copy(dst, src) : rows.set(dst, Formula::MULTIPLY, {src, -1});
     };
@@ -98,7 +101,8 @@ void top_k(const TopK& call) {
         const Rows best = batch.with_columns(call.k);
         orient(best, output(call.values), {records, 2 * inner, 0, 2});
         if (call.finished) {
-            best.set(output(call.indices), Formula::SELECT, {best_indices, static_cast<float>(n), per_row(*call.finished)});
+            best.set(output(call.indices), Formula::SELECT,
+                     {best_indices, static_cast<float>(n), per_row(*call.finished)});
         } else {
             best.copy(output(call.indices), best_indices);
         }

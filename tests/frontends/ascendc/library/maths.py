@@ -17,7 +17,7 @@ def gelu(x):
 
 
 lgamma = np.vectorize(math.lgamma)
-UNARY = {name: getattr(np, name.lower()) for name in "Sin Cos Tan Atan Sinh Cosh Tanh Asinh Floor Ceil Trunc".split()}
+UNARY = {name: getattr(np, name.lower()) for name in ["Sin", "Cos", "Tan", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Floor", "Ceil", "Trunc"]}
 UNARY |= {"Round": np.rint, "Sign": np.sign, "Frac": lambda x: np.modf(x)[0], "Sigmoid": sigmoid, "Gelu": gelu}
 UNARY |= {"Erf": np.vectorize(math.erf), "Erfc": np.vectorize(math.erfc), "Silu": lambda x: x * sigmoid(x)}
 UNARY |= {"FasterGelu": lambda x: x * sigmoid(1.702 * x), "Exp<float, 10>": np.exp}
@@ -61,7 +61,7 @@ def elementwise():
 def reductions():
     x, bits = normal(5, 16), (rng.random((5, 32)) < 0.5).astype("u1")
     bits[0], bits[1] = 0, 1
-    for name in "Sum Mean Prod Max Min Any All".split():
+    for name in ["Sum", "Mean", "Prod", "Max", "Min", "Any", "All"]:
         data, kind = (bits, "uint8_t") if name in ("Any", "All") else (x, "float")
         for pattern, axis in (("AR", 1), ("RA", 0)):
             code = f"uint32_t shape[] = {{5, 11}}; Reduce{name}<{kind}, Pattern::Reduce::{pattern}>(y, x, shape, true);"

@@ -88,7 +88,8 @@ def sorts():
     records = np.zeros((2, 4, 2), "f4")
     records[..., 0] = [[9, 7, 5, 3], [8, 2, 1, 0]]
     code = """uint16_t lengths[4] = {4, 4}; uint32_t taken[4];
-        MrgSort<float, true>(y, {x, x[8], x, x}, lengths, taken, 0b11, 1); counts.SetValue(0, 10 * taken[0] + taken[1]);"""
+        MrgSort<float, true>(y, {x, x[8], x, x}, lengths, taken, 0b11, 1);
+        counts.SetValue(0, 10 * taken[0] + taken[1]);"""
     merged = padded(np.array([[9], [8], [7], [5], [3]], "f4"), 2)
     yield Case("MrgSort", code, {"x": records}, {"y": merged, "counts": np.array([41], "i4")})
 

@@ -121,7 +121,8 @@ def norms():
         DeepNorm(y, mean, var, x, other, b, g, 3, 0.01, tiling);"""
     yield Case("DeepNorm", shapes + code, given, {"y": padded(unit * gamma[:13] + beta[:13], 16)} | moments)
     unit, moments = standardised(x, 0)
-    code = """ge::Shape shape({6, 2, 8}); BatchNormTiling tiling; GetBatchNormNDTilingInfo(shape, shape, 32, 4, 0, tiling);
+    code = """ge::Shape shape({6, 2, 8}); BatchNormTiling tiling;
+        GetBatchNormNDTilingInfo(shape, shape, 32, 4, 0, tiling);
         BatchNorm(y, mean, var, x, g, b, few, 0.01, tiling);"""
     yield Case("BatchNorm", FEW + code, given, {"y": unit * gamma[:6, None] + beta[:6, None]} | moments)
     unit, moments = standardised(x.reshape(2, 2, 3, 8)[..., :6], (2, 3))

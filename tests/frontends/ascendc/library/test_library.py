@@ -26,11 +26,11 @@ __global__ __vector__ void misuse(GM_ADDR filled, GM_ADDR spoiled) {
     LocalTensor<int32_t> whole(TPosition::VECCALC, 1024, 8);
     uint32_t from[] = {2, 2}, to[] = {2, 8};
     Duplicate(x, 1.0f, 64); Duplicate(whole, 1, 8);
-    %s
+    MISUSES
     Cos(y, y, x.ReinterpretCast<uint8_t>(), 64);
     PipeBarrier<PIPE_ALL>(); DataCopy(out, x, 64);
 }
-""" % "\n".join(MISUSES)
+""".replace("MISUSES", "\n".join(MISUSES))
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-// The high-level calls. Nearly all exist with and without a `sharedTmpBuffer`, so their .inc files are read once for each.
+// The high-level calls. Most exist with and without a `sharedTmpBuffer`, so their .inc files are read once for each.
 #pragma once
 
 #include "npuviz/library/lowering.h"

@@ -87,6 +87,8 @@ struct TopKInfo { int32_t outter = 1, inner = 0, n = 0; };
 struct PadParams { uint16_t leftPad = 0, rightPad = 0; int32_t padValue = 0; };
 struct UnPadParams { uint16_t leftPad = 0, rightPad = 0; };
 struct SelectWithBytesMaskShapeInfo { uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0; };
+constexpr uint32_t DROPOUT_MODE_BYTE_MISALIGN = 1, DROPOUT_MODE_BYTE_ALIGN = 2, DROPOUT_MODE_BIT_ALIGN = 3,
+                   DROPOUT_MODE_BIT_MISALIGN = 4;
 struct DropOutShapeInfo { uint32_t firstAxis = 0, srcLastAxis = 0, maskLastAxis = 0; };
 struct TransDataConfig { DataFormat srcFormat, dstFormat; };
 template <class From, class To>

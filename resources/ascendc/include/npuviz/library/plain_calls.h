@@ -31,8 +31,8 @@ bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& max, u
 
 #define NPUVIZ_BROADCAST(name)                                                                                       \
     template <class T, int32_t rank, int32_t axis, bool isReuseSource = false>                                       \
-    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[], const uint32_t srcShape[], \
-              const LocalTensor<uint8_t>& sharedTmpBuffer = {}) {                                                    \
+    void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],                       \
+              const uint32_t srcShape[], const LocalTensor<uint8_t>& sharedTmpBuffer = {}) {                         \
         npuviz::library::broadcast(dst.view, src.view, rank, axis, dstShape, srcShape);                              \
     }
 NPUVIZ_BROADCAST(Broadcast)
@@ -94,6 +94,13 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, 
                                                  uint32_t statisticSize, uint32_t workspaceBytes, bool isUpdate = false,
                                                  bool isBasicBlock = false, bool isNZ = false, bool isCompact = false) {
     return npuviz::library::softmax_tiling(shape.srcM, shape.srcK, statisticSize);
+}
+
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t dataSize,
+                                                     uint32_t statisticSize, uint32_t workspaceBytes,
+                                                     bool isUpdate = false, bool isBasicBlock = false,
+                                                     bool isNZ = false, bool isCompact = false) {
+    return npuviz::library::softmax_tiling(rows, columns, statisticSize);
 }
 
 }  // namespace AscendC

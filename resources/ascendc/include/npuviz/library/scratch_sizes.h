@@ -42,7 +42,8 @@ namespace AscendC {
 #define ELEMENTWISE(name, formula)                                          \
     RANGE(Get##name##MaxMinTmpSize, FIXED, SHAPE, uint32_t, bool, MAX_MIN) \
     FACTOR(name, uint32_t, )
-#define REDUCTION(name) RANGE(GetReduce##name##MaxMinTmpSize, FIXED, SHAPE, ge::DataType, ReducePattern, bool, bool, MAX_MIN)
+#define REDUCTION(name) \
+    RANGE(GetReduce##name##MaxMinTmpSize, FIXED, SHAPE, ge::DataType, ReducePattern, bool, bool, MAX_MIN)
 #define SELECTION(name)                                                                         \
     RANGE(Get##name##MaxMinTmpSize, FIXED, SHAPE, SHAPE, uint32_t, SHAPE, uint32_t, bool, MAX_MIN) \
     ENDS(name, FIXED, SHAPE, SHAPE, uint32_t, SHAPE, uint32_t, bool)

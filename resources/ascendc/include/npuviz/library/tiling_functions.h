@@ -33,7 +33,8 @@ void GetLayerNormGradBetaNDTilingInfo(const ge::Shape& shape, uint32_t scratchBy
 bool GetRmsNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t scratchBytes, uint32_t typeSize,
                           RmsNormTiling& tiling, bool isBasicBlock = false);
 bool GetBatchNormNDTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t scratchBytes,
-                              uint32_t typeSize, bool isReuseSource, BatchNormTiling& tiling, bool isBasicBlock = false);
+                              uint32_t typeSize, bool isReuseSource, BatchNormTiling& tiling,
+                              bool isBasicBlock = false);
 bool GetDeepNormTilingInfo(const ge::Shape& shape, const ge::Shape& original, uint32_t scratchBytes, uint32_t typeSize,
                            bool isReuseSource, bool isBasicBlock, DeepNormTiling& tiling);
 void GetGroupNormNDTilingInfo(const ge::Shape& shape, uint32_t scratchBytes, uint32_t typeSize, bool isReuseSource,
