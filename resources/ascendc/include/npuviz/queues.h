@@ -25,7 +25,11 @@ struct Queue {
     TPosition source, target;
     int16_t depth, id = -1;
     uint8_t buffers = 0, taken = 0, queued = 0;
+    bool is_shared = false;  // a TSCM that is the same for both vector cores
 };
+
+constexpr bool shares_l1(int mask) { return mask & 4; }
+constexpr bool shares_l1(const AscendC::TQueConfig* config) { return config->scmBlockGroup; }
 
 // A range of one buffer: a TBuf's, or a pool's.
 struct Range {
@@ -90,7 +94,7 @@ using ::GetTPipePtr;
 
 template <TPosition from, TPosition to, int32_t capacity, auto mask = 0>
 struct TQueBind : npuviz::Queue {
-    TQueBind() : Queue{from, to, capacity} {}
+    TQueBind() : Queue{from, to, capacity} { is_shared = npuviz::shares_l1(mask); }
 
     template <class T>
     LocalTensor<T> AllocTensor() { return LocalTensor<T>(npuviz::alloc_tensor(*this, npuviz::dtype_of<T>)); }
@@ -104,7 +108,7 @@ struct TQueBind : npuviz::Queue {
     template <TPosition thisFrom, TPosition thisTo, class T>
     bool EnQue(const LocalTensor<T>& tensor) { return npuviz::enqueue(*this, tensor.view, thisFrom, thisTo), true; }
 
-    template <class T>
+    template <class T = uint8_t>
     LocalTensor<T> DeQue() { return LocalTensor<T>(npuviz::dequeue(*this, npuviz::dtype_of<T>)); }
     template <TPosition, TPosition, class T>
     LocalTensor<T> DeQue() { return LocalTensor<T>(npuviz::dequeue(*this, npuviz::dtype_of<T>)); }
@@ -120,6 +124,9 @@ struct TQueBind : npuviz::Queue {
 
 template <TPosition at, int32_t capacity, auto mask = 0>
 struct TQue : TQueBind<npuviz::queue_source(at), npuviz::queue_target(at), capacity, mask> {};
+
+template <TPosition from, int32_t capacity = 1, auto mask = 0>
+using TSCM = TQueBind<from, TPosition::TSCM, capacity, mask>;
 
 template <TPosition at = TPosition::LCM>
 struct TBuf : npuviz::Range {

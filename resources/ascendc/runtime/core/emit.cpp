@@ -57,6 +57,8 @@ bool admit(Row& row) {
 
 void emit_ordered(Row& row, isa::Ordering ordering) {
     finish_raw_store();
+    Operand* const operands = operands_of(row);
+    if (OP_FACTS[row.opcode].operands == 2 && is_served(operands[0])) return emit_served(row, operands[1]);
     if (!admit(row)) return;
     const Here at = here();
     running->log.note(*setup.steps, at.user_frames, current_stack.high);

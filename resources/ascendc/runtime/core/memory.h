@@ -44,6 +44,12 @@ int32_t new_label(const char* name = "");  // by default the first argument in t
 int64_t allocate_labelled(Buffer buffer, int64_t bytes, int copies, int32_t label);
 void free_all_local();
 
+// While a cube core serves Matmul calls, its vector cores' TSCM tensors lie in its L1, and it makes the copies to them.
+void begin_serving();
+View served_tensor(const View& foreign, int32_t label, int64_t address, int64_t bytes, int copy, bool is_shared);
+bool is_served(const Operand& operand);
+void emit_served(Row& row, Operand& source);
+
 // A local tensor is live from when it is obtained or used, until it is freed or another takes its bytes.
 void note_use(int32_t tensor);
 void note_free(int32_t tensor);

@@ -19,6 +19,7 @@ struct Slot {
     const Range* pool;
     int64_t address, bytes;
     View view;
+    View given;  // what the program gets: `view`, or for TSCM a tensor of the cube core
     Event filled, freed;
     AscendC::TTagType tag = 0;
     Place* taken_at = nullptr;
@@ -114,7 +115,7 @@ View leave_queue(Queue& queue, QueueState& state, std::deque<int>::iterator wait
     state.waiting.erase(waiting), --queue.queued;
     slot.state = Slot::HELD;
     lower(slot.filled);
-    return slot.view;
+    return slot.given;
 }
 
 void lower_free_events(const Range* pool) {
@@ -145,7 +146,7 @@ View alloc_tensor(Queue& queue, DType dtype) {
         slot.view.slot = state.first_slot + copy, slot.view.position = uint8_t(state.position);
         slot.state = Slot::HELD, slot.taken_at = here().place, ++queue.taken;
         lower(slot.freed);
-        return slot.view;
+        return slot.given = served_tensor(slot.view, state.label, slot.address, slot.bytes, copy, queue.is_shared);
     }
     report_error("queue-misuse", "{label %d} has no free buffer: the %d that it has are never freed. Call FreeTensor after a "
                  "tensor's last use, or give InitBuffer more buffers.", state.label, queue.buffers);
@@ -161,7 +162,7 @@ void enqueue(Queue& queue, const View& view, TPosition source, TPosition target)
                      "it deeper.", state.label, queue.depth, name_of(view).c_str());
     }
     const auto [filler, emptier] = pipes_between(source, target);
-    slot->state = Slot::QUEUED, slot->view.shape = view.shape;
+    slot->state = Slot::QUEUED, slot->given.shape = view.shape;
     state.waiting.push_back(view.slot), ++queue.queued;
     raise(slot->filled, *slot, filler, emptier);
 }
@@ -219,7 +220,7 @@ View range_tensor(const Range& range, DType dtype, int64_t count, uint32_t offse
     const int64_t bytes = exact ? bytes_of(dtype, count) : range.bytes;
     view = declared_tensor("", range.label, buffer_at(range.position), range.address + offset, bytes, dtype, 0);
     view.position = uint8_t(range.position), view.count = count < 0 ? view.count : count;
-    return view;
+    return served_tensor(view, range.label, range.address + offset, bytes, 0, false);
 }
 
 void reset_pool(Range& pool) {

@@ -106,6 +106,16 @@ void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstPar
     fixpipe(dst, src, nullptr, params, given.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ);
 }
 
+void fixpipe(const View& dst, const View& src, const AscendC::FixpipeBursts& given) {
+    const AscendC::Nz2NdParams& to_rows = given.nz2ndParams;
+    const uint16_t rows = given.burstLen / 2, columns = to_rows.nz2ndEn ? to_rows.originalNSize : 16 * given.cburstNum;
+    const uint32_t burst = to_rows.nz2ndEn ? 0 : bytes_of(dst.dtype, 16 * rows) / BLOCK_BYTES;
+    const AscendC::FixpipeParamsV220 params(columns, rows, rows + given.srcStride / 2, burst + given.dstStride,
+                                            given.reluEn, given.quantParams.quantPre, given.quantParams.deqScalar,
+                                            to_rows.ndNum, to_rows.srcNdStride, to_rows.dstNdStride, given.unitFlag);
+    fixpipe(dst, src, nullptr, params, to_rows.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ);
+}
+
 void set_column_words(const View& words) { per_core<FixpipeRegisters>().column_words = words; }
 
 }  // namespace npuviz

@@ -5,7 +5,9 @@
 namespace npuviz {
 
 void copy_to_nz(const View& dst, const View& src, const AscendC::Nd2NzParams& params) {
-    if (src.buffer != Buffer::GM) unsupported("a local source and Nd2NzParams");
+    if (dst.buffer == Buffer::L1 && dst.tensor == FOREIGN_TENSOR && src.buffer == Buffer::UB) {
+        unsupported("a source in UB and a destination in L1 that is not a Matmul's TSCM");
+    }
     const int64_t per_byte = src.dtype == DType::int4 ? 2 : 1;
     op::Nd2Nz move;
     move.dst = dst, move.src = src;
@@ -18,7 +20,8 @@ void copy_to_nz(const View& dst, const View& src, const AscendC::Nd2NzParams& pa
 
 // The chip has no such move: each strip is a copy of its own.
 void copy_from_nz(const View& dst, const View& src, const AscendC::Nz2NdParamsFull& params) {
-    if (params.dValue % 16) report_error("illegal-operand", "{call} needs a dValue that is a multiple of 16, not %d.", params.dValue);
+    if (params.dValue % 16)
+        report_error("illegal-operand", "{call} needs a dValue that is a multiple of 16, not %d.", params.dValue);
     op::CopyOut copy;
     copy.bursts = params.nValue, copy.burst_bytes = bytes_of(src.dtype, 16), copy.atomic = atomic_mode();
     copy.dst_gap = bytes_of(src.dtype, params.dstDStride - 16);

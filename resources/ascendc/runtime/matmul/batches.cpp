@@ -14,26 +14,32 @@ struct Series {
     int64_t offset_of(int64_t index) const { return index / per_group * group_step + index % per_group * step; }
 };
 
-// `axes` are a tiling's B, S, N, G and D.
-Series series_of(LayoutMode layout, const int32_t (&axes)[5], int64_t plain_pitch, int64_t plain_size, int64_t stride) {
+struct Axes {
+    int32_t b, s, n, g, d;
+};
+
+Series series_of(LayoutMode layout, Axes axes, int64_t plain_pitch, int64_t plain_size, int64_t stride) {
     const auto [b, s, n, g, d] = axes;
     const int64_t heads = int64_t(n) * g;
     Series series{plain_pitch, plain_size, INT64_MAX, 0};
     if (layout == LayoutMode::BSNGD || layout == LayoutMode::SBNGD) {
         if (std::min({b, s, n, g, d}) <= 0) {
-            stop("illegal-operand", "{call} has a BSNGD or SBNGD matrix whose axes are not in the tiling. Call SetALayout, "
+            stop("illegal-operand",
+                 "{call} has a BSNGD or SBNGD matrix whose axes are not in the tiling. Call SetALayout, "
                  "SetBLayout and SetCLayout before GetTiling.");
         }
-        series = layout == LayoutMode::BSNGD ? Series{heads * d, d, heads, s * heads * d} : Series{b * heads * d, d, INT64_MAX, 0};
+        series = layout == LayoutMode::BSNGD ? Series{heads * d, d, heads, s * heads * d}
+                                             : Series{b * heads * d, d, INT64_MAX, 0};
     }
     if (stride) series.step = stride;
     return series;
 }
 
-Series series_of(const Factor& factor, LayoutMode layout, const int32_t (&axes)[5], int64_t outer, int64_t k, int64_t stride) {
+Series series_of(const Factor& factor, LayoutMode layout, Axes axes, int64_t outer, int64_t k, int64_t stride) {
     const int64_t rows = factor.k_major ? k : outer, columns = factor.k_major ? outer : k;
     if (!factor.fractal) return series_of(layout, axes, columns, rows * columns, stride);
-    const int64_t c0 = c0_of(factor.view.dtype), padded = round_up(rows, factor.k_major ? std::max(c0, FRACTAL_ROWS) : FRACTAL_ROWS);
+    const int64_t c0 = c0_of(factor.view.dtype);
+    const int64_t padded = round_up(rows, factor.k_major ? std::max(c0, FRACTAL_ROWS) : FRACTAL_ROWS);
     return series_of(LayoutMode::NORMAL, axes, padded, padded * round_up(columns, c0), stride);
 }
 
@@ -43,20 +49,21 @@ public:
         const TCubeTiling& t = state.tiling;
         count = std::max(batch.count_a, batch.count_b);
         if (std::min(batch.count_a, batch.count_b) == 0 || count % batch.count_a || count % batch.count_b) {
-            stop("illegal-operand", "{call} has %u matrices A and %u matrices B; one count must be a multiple of the other.",
+            stop("illegal-operand",
+                 "{call} has %u matrices A and %u matrices B; one count must be a multiple of the other.",
                  batch.count_a, batch.count_b);
         }
         state.restart();
         first = state.product();
-        a = series_of(first.a, state.kind.a.layout, {t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD},
-                      state.m, state.k, batch.stride_a);
-        b = series_of(first.b, state.kind.b.layout, {t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD},
-                      state.n, state.k, batch.stride_b);
+        const Axes of_a{t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD};
+        const Axes of_b{t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD};
+        const Axes of_c{t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2};
+        a = series_of(first.a, state.kind.a.layout, of_a, state.m, state.k, batch.stride_a);
+        b = series_of(first.b, state.kind.b.layout, of_b, state.n, state.k, batch.stride_b);
         first.a.pitch = a.pitch, first.b.pitch = b.pitch;
         matrix = state.packed(dst, state.m, state.n, batch.atomic);
         const LayoutMode layout = batch.sequential ? LayoutMode::NORMAL : state.kind.c.layout;
-        c = series_of(layout, {t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2}, matrix.pitch,
-                      state.elements_in(matrix, state.n), 0);
+        c = series_of(layout, of_c, matrix.pitch, state.elements_in(matrix, state.n), 0);
         matrix.pitch = c.pitch;
         // Where C has no G axis, the products along it are summed.
         const int64_t groups = std::max(t.ALayoutInfoG, t.BLayoutInfoG);
@@ -77,7 +84,8 @@ public:
                 Product& product = products.emplace_back(first);
                 product.a.view = first.a.view.at(a.offset_of(round * batch.count_a + index * batch.count_a / count));
                 product.b.view = first.b.view.at(b.offset_of(round * batch.count_b + index * batch.count_b / count));
-                if (first.bias && state.config.isBiasBatch) product.bias = first.bias->at((round * count + index) / summed * state.n);
+                if (first.bias && state.config.isBiasBatch)
+                    product.bias = first.bias->at((round * count + index) / summed * state.n);
             }
             matrix.view = dst.at(c.offset_of(round * count / summed + result));
             state.compute_all(products, matrix, false, batch.partial_sum);

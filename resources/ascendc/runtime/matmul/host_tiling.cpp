@@ -67,13 +67,15 @@ int32_t Base::EnableBias(bool on) {
 
 int32_t Base::SetALayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
     TCubeTiling& given = request.given;
-    given.ALayoutInfoB = b, given.ALayoutInfoS = s, given.ALayoutInfoN = n, given.ALayoutInfoG = g, given.ALayoutInfoD = d;
+    given.ALayoutInfoB = b, given.ALayoutInfoS = s, given.ALayoutInfoN = n, given.ALayoutInfoG = g;
+    given.ALayoutInfoD = d;
     return 0;
 }
 
 int32_t Base::SetBLayout(int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
     TCubeTiling& given = request.given;
-    given.BLayoutInfoB = b, given.BLayoutInfoS = s, given.BLayoutInfoN = n, given.BLayoutInfoG = g, given.BLayoutInfoD = d;
+    given.BLayoutInfoB = b, given.BLayoutInfoS = s, given.BLayoutInfoN = n, given.BLayoutInfoG = g;
+    given.BLayoutInfoD = d;
     return 0;
 }
 

@@ -1,6 +1,7 @@
 // Matmul's setters, and the calls that compute one matrix.
 #include <utility>
 
+#include "core/memory.h"
 #include "state.h"
 
 namespace npuviz {
@@ -8,7 +9,8 @@ namespace {
 
 bool goes_to_ub(const MatrixKind& kind) {
     using AscendC::TPosition;
-    return kind.position == TPosition::VECIN || kind.position == TPosition::VECOUT || kind.position == TPosition::VECCALC;
+    return kind.position == TPosition::VECIN || kind.position == TPosition::VECOUT ||
+           kind.position == TPosition::VECCALC;
 }
 
 // Computes every block at once, each to be fetched as soon as it is done.
@@ -59,9 +61,11 @@ void MatmulObject::Init(const TCubeTiling* tiling, AscendC::TPipe*) {
 bool MatmulObject::be_served() {
     state->is_served = true, state->sub_block = core().sub_block;
     if (is_cube_core() && launch.vector_cores == 0) {
-        stop("illegal-operand", "{call} makes this cube core wait for its vector cores' requests, but the kernel has none. "
+        stop("illegal-operand",
+             "{call} makes this cube core wait for its vector cores' requests, but the kernel has none. "
              "Define ASCENDC_CUBE_ONLY, or make it a mixed kernel.");
     }
+    if (is_cube_core()) begin_serving();
     return is_cube_core();
 }
 
@@ -80,8 +84,10 @@ void MatmulObject::SetTail(int m, int n, int k) {
 void MatmulObject::set_operand(bool right, const View& view, bool transposed) {
     const char side = right ? 'B' : 'A';
     if (transposed && !(right ? state->kind.b : state->kind.a).may_transpose && !state->is_idle()) {
-        report_error("illegal-operand", "{call} asks for a transposed %c, which the chip gets wrong unless %c's MatmulType "
-                     "has its ISTRANS argument true.", side, side);
+        report_error("illegal-operand",
+                     "{call} asks for a transposed %c, which the chip gets wrong unless %c's MatmulType "
+                     "has its ISTRANS argument true.",
+                     side, side);
     }
     Factor& factor = right ? state->given.b : state->given.a;
     factor.view = state->in_global_memory(view, right ? state->b_room : state->a_room, right ? "matmul_b" : "matmul_a");

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 
-#include "npuviz/cube/loads.h"
-#include "npuviz/cube/mmad.h"
+#include "feeding.h"
 
 namespace npuviz {
 namespace {
 
-constexpr int64_t LONGEST_PITCH = 65535, LONGEST_PANEL = 16384;  // of an nd2nz
-constexpr int64_t SELF_ORDERING_FRACTALS = 10;                   // a smaller mmad needs a barrier before the next
-
-// Transposing loads work on squares of this side.
-int64_t square_of(const Factor& factor) { return std::max(FRACTAL_ROWS, c0_of(factor.view.dtype)); }
-int64_t padded_outer(const Factor& factor, int64_t size) {
-    return round_up(size, factor.k_major ? square_of(factor) : FRACTAL_ROWS);
-}
-bool needs_l1(const Factor& factor) { return !factor.constant_bits && factor.view.buffer != Buffer::L1; }
+constexpr int64_t LONGEST_PANEL = 16384;        // the rows of an nd2nz
+constexpr int64_t SELF_ORDERING_FRACTALS = 10;  // a smaller mmad needs a barrier before the next
 
 // How far along K an mmad goes, and a copy into L1.
 struct Schedule {
@@ -30,14 +22,16 @@ Schedule prepare(const Product& product, bool needs_l0c) {
     const int64_t unit = square_of(product.a), l0_room = std::min(capacity_of(Buffer::L0A), capacity_of(Buffer::L0B));
     const int64_t deepest = l0_room / bytes_of(dtype, std::max(outer[0], outer[1]) * unit) * unit;
     const int64_t sum_bytes = bytes_of(sum, outer[0] * outer[1]);
-    if (deepest == 0 || sum_bytes > capacity_of(Buffer::L0C) || (product.bias && 4 * outer[1] > capacity_of(Buffer::BT))) {
+    if (deepest == 0 || sum_bytes > capacity_of(Buffer::L0C) ||
+        (product.bias && 4 * outer[1] > capacity_of(Buffer::BT))) {
         stop("buffer-overflow", "{call} has base blocks of %ld × %ld, too large for L0A, L0B, L0C or the bias table. "
              "Lower baseM or baseN in its tiling.", long(product.a.base), long(product.b.base));
     }
     Schedule schedule{std::min(round_up(product.base_k, unit), deepest), {}};
     Stages::Plan plan;
     const int l0_copies = 2 * schedule.step_k <= deepest ? 2 : 1;
-    if (needs_l0c) plan[Stages::C] = {sum_bytes, !product.single_l0c && 2 * sum_bytes <= capacity_of(Buffer::L0C) ? 2 : 1, sum};
+    const int l0c_copies = !product.single_l0c && 2 * sum_bytes <= capacity_of(Buffer::L0C) ? 2 : 1;
+    if (needs_l0c) plan[Stages::C] = {sum_bytes, l0c_copies, sum};
     if (product.column_words) plan[Stages::SCALES1] = {round_up(8 * outer[1], FRACTAL_BYTES), 1, DType::uint64};
     if (product.bias) {
         plan[Stages::BIAS1] = {round_up(4 * outer[1], FRACTAL_BYTES), 1, product.bias->dtype};
@@ -60,102 +54,6 @@ Schedule prepare(const Product& product, bool needs_l0c) {
     }
     per_core<Stages>().prepare(plan);
     return schedule;
-}
-
-// A part of a factor as it is stored.
-struct Piece {
-    int64_t row, rows, column, columns;
-};
-
-Piece piece_of(const Factor& factor, int64_t outer, int64_t outer_size, int64_t k, int64_t k_size) {
-    return factor.k_major ? Piece{k, k_size, outer, outer_size} : Piece{outer, outer_size, k, k_size};
-}
-
-// An NZ matrix in L1, which starts at this place in its factor.
-struct Panel {
-    View view;
-    int64_t rows, outer, k;
-};
-
-void copy_panel(const Panel& panel, const Factor& factor, const Piece& piece) {
-    const int64_t c0 = c0_of(factor.view.dtype);
-    if (factor.fractal) {
-        op::CopyIn copy;
-        copy.dst = panel.view, copy.src = factor.view.at((piece.column / c0 * factor.pitch + piece.row) * c0);
-        copy.bursts = ceil_div(piece.columns, c0), copy.burst_bytes = piece.rows * BLOCK_BYTES;
-        copy.src_gap = std::max<int64_t>(factor.pitch - piece.rows, 0) * BLOCK_BYTES, copy.dst_gap = panel.rows - piece.rows;
-        return emit(copy);
-    }
-    const int64_t together = factor.pitch <= LONGEST_PITCH ? piece.rows : 1;
-    const AscendC::Nd2NzParams params(1, together, piece.columns, 0, together > 1 ? factor.pitch : 0, panel.rows, 1, 0);
-    for (int64_t row = 0; row < piece.rows; row += together) {
-        copy_to_nz(panel.view.at(row * c0), factor.view.at((piece.row + row) * factor.pitch + piece.column), params);
-    }
-}
-
-Panel fetch_panel(const Product& product, bool right, int64_t outer, int64_t outer_size, int64_t k, int64_t k_size) {
-    const Factor& factor = right ? product.b : product.a;
-    if (!needs_l1(factor)) return {factor.view, factor.pitch, 0, 0};
-    Stages& stages = per_core<Stages>();
-    Ring& ring = right ? stages.b1 : stages.a1;
-    const Piece piece = piece_of(factor, outer, outer_size, k, k_size);
-    const Ring::Contents contents{product.edition, factor.view.offset, outer, k};
-    const bool resident = ring.holds(contents);
-    if (!resident) ring.start_filling(contents);
-    const int64_t rows = round_up(piece.rows, factor.k_major ? square_of(factor) : FRACTAL_ROWS);
-    const Panel panel{stages.slot(right ? Stages::B1 : Stages::A1), rows, outer, k};
-    if (resident) return panel;
-    if (factor.copy_in) {
-        const AscendC::LocalTensor<int8_t> l1(panel.view.as(DType::int8));
-        const void* const gm = reinterpret_cast<const void*>(address_of(factor.view));
-        const int along = outer / factor.base, deep = k / product.base_k;
-        right ? factor.copy_in(l1, gm, deep, along, k_size, outer_size, product.user_tiling, product.user_data)
-              : factor.copy_in(l1, gm, along, deep, outer_size, k_size, product.user_tiling, product.user_data);
-    } else {
-        copy_panel(panel, factor, piece);
-    }
-    ring.filled();
-    return panel;
-}
-
-// Elements of 8 bits or fewer are transposed square by square, a row of squares at a time.
-void load_by_squares(const View& dst, const Panel& panel, const Piece& piece) {
-    const int64_t side = c0_of(dst.dtype), parts = side / FRACTAL_ROWS, per_strip = panel.rows / side;
-    const int64_t deep = ceil_div(piece.rows, side), across = ceil_div(piece.columns, side);
-    const bool right = dst.buffer == Buffer::L0B;
-    for (int64_t k = 0; k < deep; ++k) {
-        const int64_t first = piece.column / side * per_strip + piece.row / side + k, spacing = right ? 1 : deep;
-        const AscendC::LoadData2dTransposeParams params(first, across, per_strip, parts * spacing - 1, spacing - 1);
-        load_squares(dst.at_byte(k * (right ? across * parts : 1) * FRACTAL_BYTES), panel.view, params);
-    }
-}
-
-// The strips of a transposed B are rows of L0B's fractals already.
-void load_by_strips(const View& dst, const Panel& panel, const Piece& piece) {
-    const int64_t c0 = c0_of(dst.dtype), strips = ceil_div(piece.columns, c0), length = ceil_div(piece.rows, FRACTAL_ROWS);
-    const int64_t together = panel.rows == length * FRACTAL_ROWS ? strips : 1;
-    for (int64_t strip = 0; strip < strips; strip += together) {
-        const View source = panel.view.at(((piece.column / c0 + strip) * panel.rows + piece.row) * c0);
-        load_fractals(dst.at_byte(strip * length * FRACTAL_BYTES), source, {0, uint8_t(together * length), 1, 0, 0, false, 0});
-    }
-}
-
-void load_tile(const View& dst, const Factor& factor, const Panel& panel, const Piece& piece) {
-    const bool right = dst.buffer == Buffer::L0B;
-    if (factor.constant_bits) {
-        const int64_t fractals = ceil_div(right ? piece.rows : piece.columns, c0_of(dst.dtype));
-        return fill_matrix(dst, 1, fractals, 0, *factor.constant_bits);
-    }
-    if (factor.k_major && size_of(dst.dtype) == 1) return load_by_squares(dst, panel, piece);
-    if (right && !factor.k_major) return load_by_strips(dst, panel, piece);
-    const int64_t per_byte = dst.dtype == DType::int4 ? 2 : 1;
-    op::Load3DV2 load;
-    load.dst = dst, load.src = panel.view, load.width = panel.rows;
-    load.channels = round_up(piece.column + piece.columns, c0_of(dst.dtype)) / per_byte;
-    load.first_row = piece.row, load.rows = piece.rows;
-    load.first_column = piece.column / per_byte, load.columns = ceil_div(piece.columns, per_byte);
-    load.order = right ? isa::TileOrder::RIGHT : factor.k_major ? isa::TileOrder::LEFT_TRANSPOSED : isa::TileOrder::LEFT;
-    emit(load);
 }
 
 // A value for each column of a block, in L1.
@@ -211,7 +109,8 @@ void accumulate(const View& l0c, const Product& product, const Block& block, con
             const Factor& factor = right ? product.b : product.a;
             const Panel& panel = panels[right];
             const View tile = stages.slot(right ? Stages::B2 : Stages::A2);
-            load_tile(tile, factor, panel, piece_of(factor, outer[right] - panel.outer, outer_size[right], k - panel.k, mmad.k));
+            load_tile(tile, factor, panel,
+                      piece_of(factor, outer[right] - panel.outer, outer_size[right], k - panel.k, mmad.k));
             (right ? mmad.b : mmad.a) = tile;
         }
         stages.l0.filled();
@@ -219,6 +118,18 @@ void accumulate(const View& l0c, const Product& product, const Block& block, con
         emit(mmad);
         if (has_bias) stages.bias2.give_back();
     }
+}
+
+void call_back(MatmulCopyOut callback, const ResultCopy& copy, const Product& product) {
+    const int64_t row_blocks = bytes_of(copy.src.dtype, 16) / BLOCK_BYTES;
+    AscendC::DataCopyOutParams params{};
+    params.cBurstNum = ceil_div(copy.columns, 16), params.oriNSize = copy.columns;
+    params.burstLen = copy.rows * row_blocks, params.srcStride = (copy.src_rows - copy.rows) * row_blocks;
+    params.dstStride = copy.dst_pitch_bytes / (copy.row_major ? size_of(copy.dst.dtype) : BLOCK_BYTES);
+    params.quantScalar = copy.word.value_or(0);
+    params.cbufWorkspaceAddr = copy.column_words ? address_of(*copy.column_words) : 0;
+    const AscendC::LocalTensor<int8_t> l0c(copy.src.as(DType::int8));
+    callback(reinterpret_cast<const void*>(address_of(copy.dst)), l0c, &params, product.user_tiling, product.user_data);
 }
 
 }  // namespace
@@ -268,18 +179,7 @@ void Accumulator::copy_out(ResultCopy copy, MatmulCopyOut callback) {
     if (product.column_words) {
         copy.column_words = fetch_columns(stages.scales1, Stages::SCALES1, *product.column_words, product, block);
     }
-    if (callback) {
-        const int64_t burst = bytes_of(copy.src.dtype, block.rows * 16) / BLOCK_BYTES;
-        const int64_t gap = bytes_of(copy.src.dtype, copy.src_rows * 16) / BLOCK_BYTES - burst;
-        const int64_t stride = copy.dst_pitch_bytes / (copy.row_major ? size_of(copy.dst.dtype) : BLOCK_BYTES);
-        const AscendC::DataCopyOutParams params{
-            uint16_t(ceil_div(block.columns, 16)), uint16_t(burst), uint16_t(gap), uint32_t(stride), uint16_t(block.columns),
-            false, product.word.value_or(0), copy.column_words ? address_of(*copy.column_words) : 0};
-        callback(reinterpret_cast<const void*>(address_of(copy.dst)), AscendC::LocalTensor<int8_t>(copy.src.as(DType::int8)),
-                 &params, product.user_tiling, product.user_data);
-    } else {
-        copy_result(copy);
-    }
+    callback ? call_back(callback, copy, product) : copy_result(copy);
     stages.l0c.give_back();
 }
 

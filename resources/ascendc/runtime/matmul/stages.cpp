@@ -75,7 +75,9 @@ void Ring::restart(int slot_count) {
     count = slot_count, current = count - 1;
 }
 
-int64_t Stages::free_l1_bytes() { return capacity_of(Buffer::L1) - round_up(allocated_bytes(Buffer::L1), FRACTAL_BYTES); }
+int64_t Stages::free_l1_bytes() {
+    return capacity_of(Buffer::L1) - round_up(allocated_bytes(Buffer::L1), FRACTAL_BYTES);
+}
 
 Ring& Stages::ring_of(Name name) {
     Ring* const rings[COUNT] = {&a1, &b1, &bias1, &scales1, &l0, &l0, &bias2, &l0c};
@@ -89,7 +91,8 @@ bool Stages::place(const Plan& wanted) {
         if (bytes_in(buffer, wanted) > capacity_of(buffer)) return false;
     }
     if (wanted == plan) return true;
-    plan = wanted, l1_floor = capacity_of(Buffer::L1);
+    plan = wanted;
+    int64_t l1_floor = capacity_of(Buffer::L1);
     for (int name = 0; name < COUNT; ++name) {
         ring_of(Name(name)).restart(plan[name].copies);
         if (HOMES[name].buffer == Buffer::L1) addresses[name] = l1_floor -= plan[name].bytes * plan[name].copies;
@@ -106,7 +109,8 @@ void Stages::prepare(const Plan& needed) {
         if (needed[name].bytes == 0) merged[name].dtype = plan[name].dtype;
     }
     if (place(merged) || place(needed)) return;
-    stop("buffer-overflow", "{call} needs %ld bytes of L1, but the kernel's own buffers leave %ld. Use smaller base blocks.",
+    stop("buffer-overflow",
+         "{call} needs %ld bytes of L1, but the kernel's own buffers leave %ld. Use smaller base blocks.",
          long(bytes_in(Buffer::L1, needed)), long(free_l1_bytes()));
 }
 

@@ -67,7 +67,6 @@ private:
 
     Plan plan;
     int64_t addresses[COUNT] = {};
-    int64_t l1_floor = 0;
 };
 
 }  // namespace npuviz

@@ -44,7 +44,8 @@ std::vector<int64_t> shares_of(const Axis& axis, int64_t unit, int64_t cores) {
 }
 
 // The least work for a core, then even shares, then the least to load.
-void split_among_cores(const TilingRequest& request, int64_t unit_m, int64_t unit_n, int64_t unit_k, TCubeTiling& tiling) {
+void split_among_cores(const TilingRequest& request, int64_t unit_m, int64_t unit_n, int64_t unit_k,
+                       TCubeTiling& tiling) {
     const Axis &m = request.m, &n = request.n, &k = request.k;
     std::tuple<int64_t, double, int64_t, int64_t> best{INT64_MAX, 0, 0, 0};
     for (int64_t share_k : shares_of(k, unit_k, request.splits_k ? request.cores : 1)) {

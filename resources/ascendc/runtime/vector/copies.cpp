@@ -49,7 +49,9 @@ void convert_bias(const View& dst, const View& src, int64_t bursts, int64_t leng
 }
 
 void copy_bursts(const View& dst, const View& src, int64_t bursts, int64_t length, int64_t src_gap, int64_t dst_gap) {
-    if (dst.buffer == Buffer::L1 && src.buffer == Buffer::UB) unsupported("a source in UB and a destination in L1");
+    if (dst.buffer == Buffer::L1 && dst.tensor == FOREIGN_TENSOR && src.buffer == Buffer::UB) {
+        unsupported("a source in UB and a destination in L1 that is not a Matmul's TSCM");
+    }
     if (dst.dtype != src.dtype && dst.buffer == Buffer::BT) return convert_bias(dst, src, bursts, length, src_gap, dst_gap);
     if (dst.dtype != src.dtype) {
         report_error("illegal-operand", "{call} cannot convert %s to %s. Use Cast, or ReinterpretCast to keep the bits.",

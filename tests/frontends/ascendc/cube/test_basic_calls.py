@@ -155,6 +155,15 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
         f"DataCopy(c, c1, DataCopyCO12DstParams({N}, {M}, {M}, {M}, NoQuant, 0, true, false));",
         lambda c: to_nz(F32(c), 8),
     ),
+    "by bursts": product_case(
+        F16,
+        f"FixpipeParams<float> p(3, {2 * M}, 0, 0); p.quantParams = {{F322F16}}; Fixpipe(c, c1, p);",
+        lambda c: to_nz(F16(c)),
+    ),
+    "by bursts, to rows": product_case(
+        F16, "FixpipeParams<float> p(3, 40, 24, 35); p.nz2ndParams = {true, 1, 0, 0, 35}; Fixpipe(c, c1, p);",
+        lambda c: F32(c[:20, :35]),
+    ),
     "two matrices": product_case(
         F16,
         f"""SetFixpipeNz2ndFlag(2, 2, {M * 16});

@@ -208,6 +208,7 @@ ON_THE_CUBE = {
 TO_UB = (HALVES, HALVES, matrix_type(F32, "VECIN"))
 TAKE = "auto ub = local<float>(VECIN, 64 * 96);"
 PUT = "settle(); DataCopy(c[i * 1024], ub, 1024); settle();"
+TO_NZ = "Nd2NzParams(1, 64, 128, 0, 128, 64, 1, 0)"
 FROM_A_VECTOR_CORE = {
     "blocks to UB": plain(
         TAKE + f"for (int i = 0; mm.Iterate(); ++i) {{ mm.GetTensorC(ub, 0, true); Abs(ub, ub, 1024); {PUT} }}",
@@ -233,6 +234,23 @@ FROM_A_VECTOR_CORE = {
         "mm.SetTensorA(ub);" + ALL,
         lambda a, b: times(abs(a), b),
         (matrix_type(F16, "VECOUT"), HALVES, FLOATS),
+        shape=EVEN,
+    ),
+    "A in TSCM, twice": plain(
+        f"""TSCM<GM, 1> scm; pipe.InitBuffer(scm, 1, 64 * 128 * 2);
+        for (int atomic : {{0, 1}}) {{ auto l1 = scm.AllocTensor<half>(); DataCopy(l1, a, {TO_NZ}); scm.EnQue(l1);
+            l1 = scm.DeQue<half>(); mm.SetTensorA(l1); mm.IterateAll(c, atomic); scm.FreeTensor(l1); }}""",
+        lambda a, b: 2 * times(a, b),
+        (matrix_type(F16, "TPosition::TSCM", "NZ"), HALVES, FLOATS),
+        shape=EVEN,
+    ),
+    "A in TSCM from UB": plain(
+        f"""auto ub = local<half>(VECIN, 64 * 128); DataCopy(ub, a, 64 * 128); settle();
+        TBuf<TPosition::TSCM> scm; pipe.InitBuffer(scm, 64 * 128 * 2); auto l1 = scm.Get<half>();
+        DataCopy(l1, ub, {TO_NZ}); mm.SetTensorA(l1);"""
+        + ALL,
+        times,
+        (matrix_type(F16, "TPosition::TSCM", "NZ"), HALVES, FLOATS),
         shape=EVEN,
     ),
     "waiting later": plain(

@@ -38,6 +38,37 @@ struct FixpipeParamsV220 {
     bool isChannelSplit = false;
 };
 
+struct QuantParams {
+    QuantParams(QuantMode_t quantPre = NoQuant, uint64_t deqScalar = 0) : quantPre(quantPre), deqScalar(deqScalar) {}
+
+    QuantMode_t quantPre;
+    uint64_t deqScalar;
+};
+
+struct Nz2NdParams {
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
+};
+
+// The older form: a burst for each strip. Lengths and gaps are in blocks, but with nz2nd dstStride is a row's elements.
+struct FixpipeBursts {
+    FixpipeBursts() {}
+    FixpipeBursts(uint16_t cburstNum, uint16_t burstLen, uint16_t srcStride, uint32_t dstStride)
+        : cburstNum(cburstNum), burstLen(burstLen), srcStride(srcStride), dstStride(dstStride) {}
+
+    uint16_t cburstNum = 0, burstLen = 0, srcStride = 0;
+    uint32_t dstStride = 0;
+    QuantParams quantParams;
+    bool reluEn = false;
+    Nz2NdParams nz2ndParams;
+    uint8_t unitFlag = 0;
+};
+
+template <class T = int32_t>
+struct FixpipeParams : FixpipeBursts {
+    using FixpipeBursts::FixpipeBursts;
+};
+
 struct DataCopyCO12DstParams {
     DataCopyCO12DstParams() {}
     DataCopyCO12DstParams(uint16_t nSize, uint16_t mSize, uint32_t dstStride, uint16_t srcStride, QuantMode_t quantPre,
@@ -64,6 +95,7 @@ namespace npuviz {
 void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
              AscendC::CO2Layout layout);
 void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params);
+void fixpipe(const View& dst, const View& src, const AscendC::FixpipeBursts& params);
 void set_column_words(const View& words);
 
 }  // namespace npuviz
@@ -79,6 +111,11 @@ template <class T, class U, const FixpipeConfig& Config = CFG_ROW_MAJOR, templat
 void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& words,
              const FixpipeParamsV220& params) {
     npuviz::fixpipe(dst.view, src.view, &words.view, params, Config.format);
+}
+
+template <class T, class U, class Sum, template <class> class Destination>
+void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const FixpipeParams<Sum>& params) {
+    npuviz::fixpipe(dst.view, src.view, params);
 }
 
 template <class T, class U, template <class> class Destination>

@@ -114,12 +114,14 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 
 template <class T>
 void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
-    npuviz::fill_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap, npuviz::bits_of(params.initValue));
+    npuviz::fill_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap,
+                        npuviz::bits_of(params.initValue));
 }
 
 template <class T>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
-    npuviz::fill_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap, npuviz::bits_of(params.initValue));
+    npuviz::fill_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap,
+                        npuviz::bits_of(params.initValue));
 }
 
 }  // namespace AscendC

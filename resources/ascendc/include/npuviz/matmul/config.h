@@ -76,7 +76,8 @@ constexpr MatmulConfig GetSpecialMDLConfig(bool intrinsics_limit = false, bool b
 }
 
 constexpr MatmulConfig GetIBShareNormConfig(bool intrinsics_limit = false, bool batch_loop = false,
-                                            bool vector_nz = false, BatchMode batch_mode = BatchMode::BATCH_LESS_THAN_L1,
+                                            bool vector_nz = false,
+                                            BatchMode batch_mode = BatchMode::BATCH_LESS_THAN_L1,
                                             bool double_cache = false, bool unit_flag = true) {
     MatmulConfig config = GetNormalConfig(intrinsics_limit, batch_loop, vector_nz, batch_mode);
     config.doNorm = false, config.doIBShareNorm = true;

@@ -162,6 +162,8 @@ public:
 
 int32_t MatmulGetTmpBufSize(TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes);
 
-inline constexpr auto &MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize,
-                      &MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize, &BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize,
-                      &BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
+inline constexpr auto& MatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
+inline constexpr auto& MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto& MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;
+inline constexpr auto& BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+inline constexpr auto& BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSize;

@@ -124,8 +124,8 @@ private:
 inline bool register_matmuls(bool) { return false; }
 
 template <class... Rest>
-bool register_matmuls(bool cube_only, MatmulObject& matmul, const TCubeTiling* tiling = nullptr, Rest&&... rest) {
-    matmul.Init(tiling);
+bool register_matmuls(bool cube_only, MatmulObject& matmul, const void* tiling = nullptr, Rest&&... rest) {
+    matmul.Init(static_cast<const TCubeTiling*>(tiling));
     register_matmuls(cube_only, rest...);
     return !cube_only && matmul.be_served();
 }
@@ -221,7 +221,9 @@ public:
     template <bool Sync = true>
     GlobalTensor<Result> GetBatchTensorC(uint32_t, uint32_t, bool = false) { return GetTensorC(); }
     template <bool Sync = true>
-    void GetBatchTensorC(const LocalTensor<Result>& c, uint32_t, uint32_t, bool = false) { fetch(Sync, c.view, 0, true); }
+    void GetBatchTensorC(const LocalTensor<Result>& c, uint32_t, uint32_t, bool = false) {
+        fetch(Sync, c.view, 0, true);
+    }
     template <bool Sync = true, class... Arguments>
     auto GetBatchC(const Arguments&... arguments) { return GetBatchTensorC<Sync>(arguments...); }
 };
