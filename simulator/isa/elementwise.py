@@ -88,7 +88,8 @@ OPS: list[Op] = []
 
 
 def _define(
-    name: str, formula: str, lane: Callable[..., Lane], kinds: str = "f", cycles: tuple[int, int] = (1, 1), scalar: str = ""
+    name: str, formula: str, lane: Callable[..., Lane], kinds: str = "f", cycles: tuple[int, int] = (1, 1),
+    scalar: str = "",
 ) -> None:  # fmt: skip
     """`lane(a, b, d)` gives a lane's result from src0, src1 and the old dst, as `formula` says.
 

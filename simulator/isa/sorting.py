@@ -1,6 +1,7 @@
 """Sorting and merging records by score: descending, stable, and with NaN first.
 
-A proposal is 8 elements with the score fifth. A scored index is 8 bytes: the score, padded with zeros to 4, and a uint32.
+A proposal is 8 elements with the score fifth.
+A scored index is 8 bytes: the score, padded with zeros to 4, and a uint32.
 """
 
 from collections.abc import Iterator

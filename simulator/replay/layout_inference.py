@@ -55,7 +55,7 @@ class LayoutInference:
 
     @cached_property
     def _uses(self) -> tuple[dict[int, Layout], set[int]]:
-        """By declaration: the largest layout that an instruction reads it in; and those that meet the cube's buffers."""
+        """By declaration: the largest layout that it is read in; and those that meet the cube's buffers."""
         layouts: dict[int, Layout] = {}
         near_cube = set()
         sites = self._recording.catalog.sites

@@ -81,6 +81,7 @@ class Rig:
         """Of the last one issued: each problem, and the operand or word that it concerns."""
         machine = self.recorder.machine
         faults = machine.faults[self.first_fault : machine.counts.faults]
+        faults = faults[faults["problem"] != Problem.EXTREME]  # that is the data's doing, not the operands'
         return [(Problem(problem), subject) for problem, subject in faults[["problem", "subject"]].tolist()]
 
 
