@@ -7,16 +7,21 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
 
 import npuviz
 from benchmarks.harness import Result, seconds
+from npuviz.catalog import bundled
 from npuviz.debugger.settings import Settings
 from npuviz.gui.application import application
+from npuviz.gui.window import MainWindow
 from npuviz.results import Run
 from tests.conformance.mindspore_cases import TIK
 from tests.conformance.mindspore_wheel import operators_folder
@@ -24,21 +29,21 @@ from tests.conformance.mindspore_wheel import operators_folder
 _MOVES = 100
 _WINDOW_PX = (1680, 1000)
 _BARE_START = "import pyqtgraph as pg; app = pg.mkQApp(); view = pg.PlotWidget(); view.show(); app.processEvents()"
-# The real command, which closes as soon as the run has been painted.
+_KERNELS_IN_TURN = 50
+# The real command, which closes as soon as it has painted the run.
 _START = """
 import sys
 from npuviz.__main__ import main
-from npuviz.gui import app
-from contextlib import contextmanager
-made = app._window
-@contextmanager
-def closing(settings):
-    settings.path = None
-    with made(settings) as window:
-        from PySide6.QtCore import QTimer
-        window.runs.opened.connect(lambda: QTimer.singleShot(0, lambda: (window.repaint(), print(flush=True), window.close())))
-        yield window
-app._window, sys.argv = closing, ["npuviz", "vector_add"]
+from npuviz.gui.window import MainWindow
+
+def show_and_close(window, show=MainWindow._show_run):
+    show(window)
+    window.repaint()
+    print(flush=True)
+    window.settings.path = None
+    window.close()
+
+MainWindow._show_run, sys.argv = show_and_close, ["npuviz", "vector_add"]
 main()
 """
 
@@ -49,6 +54,8 @@ def measure() -> Iterator[Result]:
         min(_until_printing(code) for _ in range(3)) for code in (f"{_BARE_START}; print(flush=True)", _START)
     )
     yield Result("start to the first picture of vector_add", ours, "a bare pyqtgraph start", bare, "within", 3)
+    if sys.platform == "linux":
+        yield _growth()
     case = TIK["transpose-4x112x112"]
     yield from _moves(npuviz.run(operators_folder() / case.file, entry=case.entry, args=case.args))
     yield from _moves(npuviz.run(Path(__file__).with_name("many_moves.py"), args=[16_000_000]))
@@ -67,13 +74,36 @@ def _until_printing(code: str) -> float:
     return taken
 
 
-def _moves(run: Run) -> Iterator[Result]:
-    application(on_screen=False)
-    from npuviz.gui.window import MainWindow
+def _growth() -> Result:
+    window, names = _window(), [kernel.name for kernel in bundled() if kernel.language == "TIK"][:10]
+    resident = []
+    for name in islice(cycle(names), _KERNELS_IN_TURN + 2 * len(names)):
+        window.runs.adopt(npuviz.run(name))
+        _settle()
+        resident.append(int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE"))
+    window.close()
+    before, after = max(resident[len(names) : 2 * len(names)]), max(resident[-len(names) :])
+    return Result(
+        f"memory after {_KERNELS_IN_TURN} more kernels", after, "that before them", before, "within", 1.1, "B"
+    )
 
+
+def _window() -> MainWindow:
+    application(on_screen=False)
     window = MainWindow(Settings())
     window.resize(*_WINDOW_PX)
     window.show()
+    return window
+
+
+def _settle() -> None:
+    for _ in range(3):
+        QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _moves(run: Run) -> Iterator[Result]:
+    window = _window()
     window.runs.adopt(run)
     session, lanes = window.session, window.workspace.panel("Timeline").lanes
     scrubbed, zooms = count(run.cycles // 3, run.cycles // 1000), count()
@@ -94,23 +124,16 @@ def _moves(run: Run) -> Iterator[Result]:
 
 
 def _bare_update() -> float:
-    import pyqtgraph as pg
-
-    view, images = pg.ImageView(), np.random.default_rng(0).normal(size=(_MOVES, 512, 256)).astype(np.float32)
+    """An ImageItem in a plot, with no histogram."""
+    view, item = pg.PlotWidget(), pg.ImageItem()
+    view.addItem(item)
     view.show()
-    frames = iter(images)
-    taken = _painted(lambda: view.setImage(next(frames)))
+    images = iter(np.random.default_rng(0).normal(size=(_MOVES, 512, 256)).astype(np.float32))
+    taken = _painted(lambda: item.setImage(next(images)))
     view.close()
     return taken
 
 
 def _painted(change: Callable[[], object]) -> float:
     """The median time from a change until all that it causes has been painted."""
-    app = application(on_screen=False)
-
-    def change_and_paint() -> None:
-        change()
-        for _ in range(3):
-            app.processEvents()
-
-    return median(seconds(change_and_paint, repeats=1) for _ in range(_MOVES))
+    return median(seconds(lambda: (change(), _settle()), repeats=1) for _ in range(_MOVES))

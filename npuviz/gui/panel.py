@@ -15,6 +15,7 @@ class Panel(QWidget):
     """
 
     corner: QWidget | None = None  # shown at the right of the card's tabs while this panel is
+    outlasts_runs = False  # else, if it is hidden when a run opens, it is made anew when next shown
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -96,11 +96,6 @@ def test_the_editor_gets_the_file_as_one_argument(tmp_path, monkeypatch):
     assert editor_command("/a.py", 7) is None
 
 
-def test_the_toolbars_parts_do_not_overlap(debugging):
-    toolbar = debugging.window.toolbar
-    assert toolbar.core.geometry().right() < toolbar.step.x() < toolbar.step.geometry().right() < toolbar.cycle.x()
-
-
 def test_a_double_click_on_a_header_enlarges_the_card_and_restores_it(debugging):
     docks, before = debugging.workspace.docks, debugging.workspace.docks["Inspector"].size()
     for shown in (1, len(docks)):

@@ -12,12 +12,12 @@ def test_every_panel_follows_a_step_and_a_step_back(debugging):
     user.press("Right")
     assert user.line == line_of("add")
     assert user.panels.source.view.marks.callers == {line_of("add"), line_of("call")}
-    assert user.window.toolbar.step.text() == "step 1 of 28"
+    assert user.window.toolbar.position.text().split("  ")[0] == "step 1 of 28"
     assert instructions.rows.text(instructions.rows.current).startswith("1  V  add  work_ub")
     assert "work_ub" in instructions.explanation.text()
     assert "for step 0 (copy on MTE2)" in instructions.waited.text()
     user.press("Left")
-    assert (user.line, user.window.toolbar.step.text()) == (line_of("load"), "step 0 of 28")
+    assert (user.line, user.window.toolbar.position.text().split("  ")[0]) == (line_of("load"), "step 0 of 28")
 
 
 def test_the_debuggers_keys_go_both_ways(debugging):

@@ -93,7 +93,7 @@ class CoreStrip(Canvas):
 
 def draw_lamps(painter: QPainter, area: QRectF, pipes: list[Pipe], running: dict[Pipe, int]) -> None:
     theme, pitch = current_theme(), area.width() / len(pipes)
-    if pitch < 6:  # too small to tell by position, so the lit ones share the room
+    if pitch < 4:  # too small to tell by position, so the lit ones share the room
         painter.fillRect(area, theme.border)
         pipes = [pipe for pipe in pipes if pipe in running]
         pitch = area.width() / max(len(pipes), 1)

@@ -5,18 +5,18 @@ from functools import partial
 import qtawesome
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.frame.commands import HARDWARE_ORDER, Commands, key_text
 from npuviz.gui.frame.player import SPEEDS, Player
+from npuviz.gui.heatmap.drawing import first_that_fits, font
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets import ElidedLabel, LiveLabel, MenuButton, plain_tooltip, set_role, tool_button
 
 PLAY = "Play or pause"
-ROOMY_PX = 1560
 _BUTTON_GROUPS = (
     {
         "Go to the start": "mdi6.skip-previous",
@@ -44,14 +44,13 @@ class Toolbar(Panel):
         self.title, self.subtitle = ElidedLabel(role="heading"), ElidedLabel()
         self.title.setMaximumWidth(240)
         self.speed, self.core, self.export = MenuButton(), MenuButton(role="accent"), MenuButton("Export")
-        self.step, self.cycle = LiveLabel(), LiveLabel()
-        self.step.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.position = LiveLabel()
         self.verdict, self.order = QToolButton(), tool_button("Hardware order  ✕", "warning")
         self.order.setToolTip("Each effect lands at its simulated time. Click to go back to program order.")
         self.order.clicked.connect(commands[HARDWARE_ORDER].trigger)
         self.buttons: dict[str, QToolButton] = {}
 
-        row = QHBoxLayout(self)
+        row = self._row = QHBoxLayout(self)
         row.setContentsMargins(16, 2, 8, 8)
         row.setSpacing(4)
         for label in (self.title, self.subtitle):
@@ -63,8 +62,7 @@ class Toolbar(Panel):
             row.addSpacing(10 if menu is self.core else 0)
             row.addWidget(menu)
             row.addSpacing(10)
-        row.addWidget(self.step)
-        row.addWidget(self.cycle, 1)
+        row.addWidget(self.position, 1)
         row.addWidget(self.order)
         row.addWidget(self.verdict)
         row.addWidget(self.export)
@@ -72,7 +70,7 @@ class Toolbar(Panel):
             button.setFixedHeight(28)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-        self.cycle.setToolTip("Cycles and times are estimates from a model of the chip, not measurements.")
+        self.position.setToolTip("Cycles and times are estimates from a model of the chip, not measurements.")
         self.speed.setToolTip("Playback speed, in the focused core's instructions a second")
         for speed in SPEEDS:
             self.speed.choices.addAction(f"{wording.counted(speed, 'step')} a second", partial(player.set_speed, speed))
@@ -87,22 +85,21 @@ class Toolbar(Panel):
             self._show_run()
         for name, button in self.buttons.items():
             button.setEnabled(name == "Rerun" or session.step is not None)
-        self.step.setText(wording.step_text(session) if trace else "")
-        self._show_cycle()
+        self._show_position()
         if trace and trace.cores:
             self.core.set_label(trace.cores[session.core].name)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_cycle()
+        self._show_position()
 
-    def _show_cycle(self) -> None:
-        trace, cycle = self.session.trace, self.session.cycle
-        if not trace or not trace.steps:
-            self.cycle.setText("")
-        elif self.width() >= ROOMY_PX:
-            self.cycle.setText(wording.cycle_text(trace, cycle))
-        else:
-            self.cycle.setText(f"cycle {cycle:,} (estimated)")
+    def _show_position(self) -> None:
+        """As much of it as there is room for."""
+        session, trace = self.session, self.session.trace
+        texts = [wording.step_text(session) if trace else ""]
+        if trace and trace.steps:
+            cycles = (wording.cycle_text(trace, session.cycle), f"cycle {session.cycle:,} (estimated)")
+            texts = [*(f"{texts[0]}     {cycle}" for cycle in cycles), texts[0], texts[0].partition(" of ")[0]]
+        self.position.setText(first_that_fits(texts, self.position.width() - 4, font(13)) or texts[-1])
 
     def _show_run(self) -> None:
         trace, theme = self.session.trace, current_theme()
@@ -120,11 +117,7 @@ class Toolbar(Panel):
             self.verdict.setText(f"{'✕' if tone == 'error' else '✓'} {text}")
             self.verdict.setToolTip(plain_tooltip(trace.findings[0].message if trace.findings else ""))
             set_role(self.verdict, tone)
-            # Room for the longest text, so that nothing shifts as the numbers grow.
-            widest = "".join(
-                "0" if mark.isdigit() else mark for mark in f"after step {trace.steps:,} of {trace.steps:,}"
-            )
-            self.step.setFixedWidth(self.step.fontMetrics().horizontalAdvance(widest))
+        self._row.activate()
 
     def _show_playback(self) -> None:
         theme, icon = current_theme(), "mdi6.pause" if self._player.playing else "mdi6.play"

@@ -15,6 +15,8 @@ _PROMPTS = {False: ">>> ", True: "... "}
 
 
 class ConsolePanel(Panel):
+    outlasts_runs = True
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._console = Console(session)

@@ -36,11 +36,12 @@ class VariablesPanel(Panel):
             return
         inspection, picked, recorded = inspection_of(trace), session.cursor.frame, trace.variables(step)
         frames, function = inspection.frames(step), session.stack[picked].function
+        own = sorted(frames[picked] if picked < len(frames) else (), key=lambda value: bool(value.expand))
         lines = [
             *section("Call stack", self._frames()),
             *section("Loop indices", (self._scalar(*each) for each in recorded if each[0].is_loop_index)),
             *section("Scalars", (self._scalar(*each) for each in recorded if not each[0].is_loop_index)),
-            *section(f"In {function}", self.rows.lines_of(frames[picked] if picked < len(frames) else (), (function,))),
+            *section(f"In {function}", self.rows.lines_of(own, (function,))),
             *section("Queues", self.rows.lines_of(queues(frames), ("",))),
             *section("Flags that are up", self._flags(trace, step)),
         ]

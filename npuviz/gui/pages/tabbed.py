@@ -32,6 +32,7 @@ class TabbedPanel(Panel):
     def invalidate(self, changes: Change) -> None:
         if Change.RUN in changes:
             self.offered = [name for name, entry in self.entries.items() if entry.offered(self.session)]
+            self._drop_hidden_pages()
         super().invalidate(changes)
 
     @property
@@ -51,6 +52,15 @@ class TabbedPanel(Panel):
         self.chosen = name
         self.invalidate(Change.PANEL)
         self.flush()
+
+    def _drop_hidden_pages(self) -> None:
+        """They would keep the last run in memory until they were next shown."""
+        for name in [name for name, page in self._pages.items() if name != self.current and not page.outlasts_runs]:
+            page = self._pages.pop(name)
+            self._stack.removeWidget(page)
+            for widget in filter(None, (page, page.corner)):
+                widget.hide()
+                widget.deleteLater()
 
     def refresh(self, changes: Change) -> None:
         session, entries = self.session, self.entries
