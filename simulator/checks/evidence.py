@@ -32,6 +32,12 @@ class Evidence:
         return Replay(self.recording)
 
     @cached_property
+    def made_up_remark(self) -> str:
+        """For a finding that may be the fault of the inputs."""
+        names = dict.fromkeys(name for launch in self.recording.catalog.launches for name in launch.made_up)
+        return f" npuviz made up the values of {', '.join(names)}; real ones may not do this." if names else ""
+
+    @cached_property
     def _writers(self) -> Writers:
         return Writers(self.replay)
 

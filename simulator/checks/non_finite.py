@@ -13,30 +13,18 @@ from simulator.checks.evidence import Evidence, element
 from simulator.checks.experiments.laboratory import ORDINARY, Change, Laboratory, Patches, with_pattern
 from simulator.checks.sweep.model import Patch
 from simulator.dtypes import DType
-from simulator.engine.machine import Problem
 from simulator.findings import Finding
 from simulator.provenance.cells import Cell, Hop, Kind
 from simulator.provenance.tracer import Tracer
-from simulator.recording.recording import Recording
 
 _TOLERANCE = 1e-3
 _MAX_ATTEMPTS = 4
 _MAX_OPERANDS = 4
 
 
-def extreme_sites(recording: Recording) -> list[int]:
-    """The sites that have given an infinity, a NaN, or the value at which the chip saturates."""
-    faults = recording.tables["faults"]
-    steps = faults["step"][(faults["problem"] == Problem.EXTREME) & (faults["step"] < recording.steps)]
-    return recording.rows["site"][steps].tolist()
-
-
-def non_finite_findings(evidence: Evidence) -> Iterator[Finding]:
-    probed = extreme_sites(evidence.recording)
-    if not probed:
+def non_finite_findings(evidence: Evidence, laboratory: Laboratory) -> Iterator[Finding]:
+    if not evidence.survey.extreme_sites:
         return
-    laboratory = Laboratory(evidence.recording, evidence.survey)
-    laboratory.run(with_pattern(evidence.survey.junk_reads, ORDINARY), probed=probed)
     extremes, sites = laboratory.extremes(), evidence.recording.rows["site"]
     for _ in range(_MAX_ATTEMPTS):
         if not extremes.size:
@@ -79,12 +67,11 @@ def _finding(evidence: Evidence, patch: Patch, count: int, reached: Change, writ
     if result.kind is not Kind.COMPUTED or not all(map(isfinite, values)):
         return None
     what, advice = _verdict(result, dtype, values)
-    made_up = [name for launch in evidence.recording.catalog.launches for name in launch.made_up]
     message = (
         f"{instruction.site.call} {what} in {element(tensor, result.cell.flat)}, from {_operands(sources, result)}. "
         f"That reaches the output: {element(reached.tensor, int(reached.flats[0]))} is {reached.recorded[0]:.6g}. "
         + advice
-        + (f" npuviz made up {', '.join(dict.fromkeys(made_up))}: real inputs may not do this." if made_up else "")
+        + evidence.made_up_remark
     )
     cells = evidence.cells(tensor, [(patch.start, patch.end)], patch.step)
     first = reached.tensor.address + int(reached.flats[0]) * reached.tensor.dtype.size

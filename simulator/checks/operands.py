@@ -64,7 +64,7 @@ def _neighbours(evidence: Evidence, access: Access, instruction: Instruction) ->
     alive = {link.declaration for link in recording.catalog.chain(instruction.scope)}
     beyond = common(touched([access]), [(0, tensor.address), (tensor.address + tensor.size_bytes, 1 << 62)])
     hit = {
-        other.name: None
+        f"the other copy of {other.name}" if other.declaration == tensor.declaration else other.unique_name: None
         for other in recording.tensors
         if other.declaration in alive and other.buffer is tensor.buffer is not Buffer.GM and other is not tensor
         if common(beyond, [(other.address, other.address + other.size_bytes)])
@@ -114,6 +114,11 @@ def _out_of_range(fault: Fault, call: str, name: str, used: int, field: str) -> 
 
 def _out_of_bounds(fault: Fault, call: str, access: Access, victims: str) -> str:
     tensor, size = access.tensor, access.tensor.dtype.size
+    if fault.low == fault.high:
+        return (
+            f"{call} is given byte {tensor.address + fault.low:,} of {tensor.buffer.name}, which lies outside it. The "
+            f"chip faults on that even if no lane is enabled: skip the call, or keep the index within {tensor.name}."
+        )
     what = (
         f"{call} {'writes' if access.writes else 'reads'} bytes {fault.low:,} to {fault.high:,} of {tensor.name}, "
         f"which has {tensor.size_bytes:,} ({tensor.dtype.name}{list(tensor.shape)} in {tensor.buffer.name})"

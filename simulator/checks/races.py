@@ -62,7 +62,7 @@ def _pipe_race(evidence: Evidence, clue: Clue, race: _Race) -> Finding:
     message = (
         f"{race.later.site.call} on {target.name} {_verb(race.mine)} {evidence.name(race.cells)}, which "
         f"{race.earlier.site.call} at {line}{again} may still be {'writing' if race.theirs.writes else 'reading'} on "
-        f"{source.name}{_alias(race)}.{_REMARKS.get(sign, '')} {_remedy(evidence, clue, source, target, line)}"
+        f"{source.name}{_alias(race)}.{_REMARKS.get(sign, '')} {_remedy(evidence, clue, source, target)}"
     )
     severity: Severity = "error" if sign == Sign.PIPE_RACE else "warning"
     return evidence.finding("pipe-race", severity, message, clue.step, clue.count, [clue.other], race.cells)
@@ -83,7 +83,7 @@ def _reloads(evidence: Evidence, clue: Clue, race: _Race) -> bool:
     return not any((before != after)[start - low : end - low].any() for start, end in race.ranges)
 
 
-def _remedy(evidence: Evidence, clue: Clue, source: Pipe, target: Pipe, line: str) -> str:
+def _remedy(evidence: Evidence, clue: Clue, source: Pipe, target: Pipe) -> str:
     if evidence.recording.language == "TIK":
         return "Move one of them out of the disable_sync scope, so that the compiler orders them."
     if source is target:
@@ -92,7 +92,7 @@ def _remedy(evidence: Evidence, clue: Clue, source: Pipe, target: Pipe, line: st
     if on_cube and Pipe.S in (source, target):
         return "Add PipeBarrier<PIPE_ALL>() before this line."
     event = f"HardEvent::{source.name}_{target.name}"
-    return f"Add SetFlag<{event}> after {line}, and WaitFlag<{event}> before this line."
+    return f"Add SetFlag<{event}> and WaitFlag<{event}> between the two, such as just before this line."
 
 
 def _core_race(evidence: Evidence, clue: Clue, race: _Race) -> Finding:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from simulator.checks.capacity import capacity_findings
 from simulator.checks.evidence import Evidence
+from simulator.checks.experiments.laboratory import Laboratory
 from simulator.checks.flags import flag_findings
 from simulator.checks.layout_mismatch import layout_findings
 from simulator.checks.mismatch import mismatch_findings
@@ -42,8 +43,10 @@ def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = 
         scalar_cache_findings,
     ):
         found += check(evidence)
-    # Junk overflows all the time, and that is no fault of its own.
-    found += list(uninitialized_findings(evidence)) or non_finite_findings(evidence)
+    if evidence.survey.junk_reads.size or evidence.survey.extreme_sites:
+        laboratory = Laboratory(recording, evidence.survey)
+        # Junk overflows all the time, and that is no fault of its own.
+        found += list(uninitialized_findings(evidence, laboratory)) or non_finite_findings(evidence, laboratory)
     mismatches = list(mismatch_findings(recording))
     wrong_outputs = {recording.tensors[run.tensor].name for finding in mismatches for run in finding.cells[:1]}
     if not stopped:

@@ -10,7 +10,6 @@ import numpy as np
 
 from simulator.checks.evidence import Evidence, element
 from simulator.checks.experiments.laboratory import ORDINARY, Change, Laboratory, Patches, with_pattern
-from simulator.checks.non_finite import extreme_sites
 from simulator.checks.ranges import merged
 from simulator.checks.sweep.model import Patch
 from simulator.chip import Buffer
@@ -23,11 +22,10 @@ _PATTERNS = (0xFFFF, ORDINARY)
 _MAX_FINDINGS = 3
 
 
-def uninitialized_findings(evidence: Evidence) -> Iterator[Finding]:
+def uninitialized_findings(evidence: Evidence, laboratory: Laboratory) -> Iterator[Finding]:
     suspects, sites = evidence.survey.junk_reads, evidence.recording.rows["site"]
-    laboratory = Laboratory(evidence.recording, evidence.survey) if suspects.size else None
     for _ in range(_MAX_FINDINGS):
-        finding = _first_finding(evidence, laboratory, suspects) if laboratory and suspects.size else None
+        finding = _first_finding(evidence, laboratory, suspects) if suspects.size else None
         if finding is None:
             return
         yield finding
@@ -37,13 +35,13 @@ def uninitialized_findings(evidence: Evidence) -> Iterator[Finding]:
 def _first_finding(evidence: Evidence, laboratory: Laboratory, suspects: Patches) -> Finding | None:
     for pattern in _PATTERNS:
         patches = with_pattern(suspects, pattern)
-        laboratory.run(patches)
+        laboratory.run(patches, probes=pattern == ORDINARY)
         for change in laboratory.changes():
             if finding := _reaches_output(evidence, laboratory, patches, change):
                 return finding
         if (loads := laboratory.changed_loads()).size:
             return _reaches_scalar(evidence, laboratory, patches, int(loads[0]))
-        if not extreme_sites(evidence.recording):  # nothing made a NaN, so none can hide the junk
+        if not evidence.survey.extreme_sites:  # nothing made a NaN, so none can hide the junk
             break
     return None
 
@@ -60,12 +58,8 @@ def _reaches_output(evidence: Evidence, laboratory: Laboratory, patches: Patches
     patch = laboratory.culprit(patches, writer, lambda: laboratory.has_changed(tensor, flat))
     others = f" and {counted(change.flats.size - 1, 'more element')}" if change.flats.size > 1 else ""
     effect = f"the output {element(tensor, flat)}{others} depend{'' if others else 's'} on that junk"
-    only_tails = all(start % BLOCK and end - start < BLOCK and end % BLOCK == 0 for start, end in runs)
-    is_padding = (
-        only_tails and patch.end - patch.start < BLOCK and evidence.instruction(patch.step).definition.pipe is None
-    )
-    if is_padding:
-        effect += ", as a move takes whole 32 B blocks"
+    # Moves take whole blocks, so junk behind a short result is often meant, and ignored by whoever reads the output.
+    is_padding = all(start % BLOCK and end - start < BLOCK and end % BLOCK == 0 for start, end in runs)
     reached = evidence.cells(tensor, runs[:64])
     return _finding(evidence, patches, patch, "warning" if is_padding else "error", effect, writer, reached)
 
@@ -92,6 +86,8 @@ def _finding(
     updates = instruction.operands[instruction.definition.operands[patch.operand]].writes
     if updates:
         advice = f"Zero {tensor.name} first{', on the host or in the kernel' if tensor.buffer is Buffer.GM else ''}."
+    elif instruction.op == "muls" and instruction.fields["scalar"] == 0:
+        severity, advice = "warning", "Junk may be NaN, which stays NaN when multiplied by 0. Fill with 0 instead."
     else:
         advice = "Write those elements first, or leave them out by the count or mask."
     message = (

@@ -10,15 +10,19 @@ from simulator.recording.records import Tensor
 
 
 def unwritten_findings(evidence: Evidence, wrong_outputs: set[str]) -> Iterator[Finding]:
-    for tensor in evidence.recording.arguments("outputs").values():
+    outputs = evidence.recording.arguments("outputs").values()
+    does_nothing = not any(evidence.survey.written[tensor.memory] for tensor in outputs)
+    for tensor in outputs:
         missing_bytes, gaps = evidence.survey.unwritten(tensor)
         if missing_bytes == 0:
             continue
+        # Real operators pad their outputs, have optional ones, and in place write only what changes.
+        severity: Severity = "error" if does_nothing or tensor.name in wrong_outputs else "warning"
         cells = evidence.cells(tensor, gaps)
         if missing_bytes == tensor.size_bytes:
             file, line = (tensor.where.file, tensor.where.line) if tensor.where else (None, None)
             message = f"The output {tensor.name} is never written. {_advice(evidence, tensor)}"
-            yield Finding("unwritten-output", "error", message, file, line, cells=cells)
+            yield Finding("unwritten-output", severity, message + evidence.made_up_remark, file, line, cells=cells)
             continue
         step = _neighbour(evidence, tensor, *gaps[0])
         message = (
@@ -26,8 +30,6 @@ def unwritten_findings(evidence: Evidence, wrong_outputs: set[str]) -> Iterator[
             f"the output {tensor.name} are never written, starting with {evidence.name(cells[:1])}. This line writes "
             "the elements next to those: check its count and offset, the loop around it, and the tail."
         )
-        # In-place operators write only what changes, so this is an error only beside expected values.
-        severity: Severity = "error" if tensor.name in wrong_outputs else "warning"
         yield evidence.finding("unwritten-output", severity, message, step, cells=cells)
 
 

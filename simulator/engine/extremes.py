@@ -31,6 +31,8 @@ def made_extreme(machine: Machine) -> bool:
     bench, target = machine.bench, operand(machine, 0)
     if bench.region_count < 2 or not is_float(target.dtype) or machine.bounced == 0:
         return False
+    if bench.op.result_count:  # it only moves data, and its regions may now lie outside the memory
+        return False
     copies = bench.op.pipe < 0 and operand(machine, 1).dtype == target.dtype
     limit = (0x7BFF if bench.saturates else 0x7C00) if target.dtype == DType.float16 else 0x7F80
     for index in range(bench.region_count):

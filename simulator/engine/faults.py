@@ -1,7 +1,7 @@
 """Notes what is unsafe about a decoded instruction. `checks` puts it into words."""
 
-from simulator.chip import Buffer
-from simulator.engine.decoding import is_touched, operand
+from simulator.chip import Buffer, Pipe
+from simulator.engine.decoding import buffer_of, is_touched, operand
 from simulator.engine.execution import is_at_home, lacks_route, start_address
 from simulator.engine.extremes import made_extreme
 from simulator.engine.machine import Machine, Problem
@@ -75,5 +75,8 @@ def note_faults(machine: Machine, site: int, executed: bool) -> None:
             _note(machine, site, Problem.WRONG_BUFFER, index, 0, 0, 0)
         elif is_touched(machine, index):
             _check_operand(machine, site, index)
+        elif bench.op.pipe == Pipe.V and start_address(machine, index) >= machine.sizes[buffer_of(machine, index)]:
+            offset = operand(machine, index).offset  # the chip faults on this, though no lane is enabled
+            _note(machine, site, Problem.OUT_OF_BOUNDS, index, 0, offset, offset)
     if at_home and lacks_route(machine):
         _note(machine, site, Problem.NO_ROUTE, 0, 0, 0, 0)

@@ -21,11 +21,23 @@ GUILTY = {
     "layout-mismatch": "t.mmad(",
     "non-finite": "t.vec_mul(",
     "mismatch": "t.data_move(z_gm",
+    "pipe-race": "DataCopy(xLocal",
+    "deadlock": "WaitFlag<HardEvent::V_MTE2>",
+    "unpaired-flag": "SetFlag<HardEvent::V_MTE2>",
+    "queue-misuse": "LocalTensor<half> xLocal = inQueue.AllocTensor",
+    "state-left-on": "SetAtomicAdd",
+    "scalar-cache": "yGm.SetValue",
+    "crash": "assert(",
+    "limit": "DataCopy(row",
 }
 
 
 def example(kind):
     return f"faulty_{kind.replace('-', '_')}"
+
+
+def test_every_example_is_listed():
+    assert {name for name in npuviz.kernels() if name.startswith("faulty_")} == set(map(example, GUILTY))
 
 
 @pytest.mark.parametrize("kind", GUILTY)

@@ -24,7 +24,8 @@ def test_a_read_with_no_flag_names_both_instructions_the_elements_and_the_flag()
     assert (finding.kind, finding.severity, finding.step, finding.related) == ("pipe-race", "error", add, (load,))
     assert finding.cells == (Cells(kernel.a, 0, 64, 0),)
     assert "a[0:64]" in finding.message
-    assert "SetFlag<HardEvent::MTE2_V> after line 3" in finding.message
+    assert "copy at line 3" in finding.message
+    assert "SetFlag<HardEvent::MTE2_V>" in finding.message
 
 
 def test_forward_flags_do_not_protect_a_buffer_that_is_used_again():

@@ -1,6 +1,6 @@
 """Sets experiments up, compares their outcome with the recording, and narrows a change down to its cause."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,6 +45,7 @@ def with_pattern(patches: Patches, pattern: int) -> Patches:
 class Laboratory:
     def __init__(self, recording: Recording, survey: Survey) -> None:
         self._recording, self._survey, self._machine = recording, survey, recording.new_machine()
+        self._extremes: Any = None
         self._rows_left = _SEARCH_RUNS * survey.steps + _SEARCH_ROWS
         kinds = [OPS[site.op].fields for site in recording.catalog.sites]
         self._roles = np.array([LOADS * (kind is Load) | STORES * (kind is Store) for kind in kinds], np.uint8)
@@ -78,7 +79,7 @@ class Laboratory:
         for (core, buffer), memory in self._locals.items():
             self._machine.local[core * BUFFERS + buffer] = raw_address(memory)
 
-    def run(self, patches: Patches, *, after: bool = False, probed: Iterable[int] = (), end: int | None = None) -> None:
+    def run(self, patches: Patches, *, after: bool = False, end: int | None = None, probes: bool = False) -> None:
         """Runs the steps before `end`, with each patch applied before its step, or `after` it."""
         for memory, (image, final) in enumerate(zip(self._images, self._finals, strict=True)):
             if image is not final:
@@ -87,10 +88,12 @@ class Laboratory:
         for (core, buffer), contents in self._locals.items():
             fill_local(contents, self._recording.seed, core, buffer)
         roles = self._roles.copy()
-        roles[list(probed)] |= PROBED
+        roles[self._survey.extreme_sites if probes else []] |= PROBED
         self._rerun.assign(roles=roles, patches=patches, patch_count=len(patches), lag=after)
         self._rerun.assign(load_count=0, extreme_count=0)
         run_again(self._rerun, self._survey.steps if end is None else end, rewind(self._rerun))
+        if probes and self._extremes is None:
+            self._extremes = self._rerun.pointees["extremes"][: self._rerun.extreme_count].copy()
 
     def changes(self) -> Iterator[Change]:
         """How the last run's outputs differ from the recorded ones, where a core wrote them."""
@@ -116,7 +119,10 @@ class Laboratory:
         return loads["step"][loads["stored"] == 0]
 
     def extremes(self) -> Patches:
-        return self._rerun.pointees["extremes"][: self._rerun.extreme_count].copy()
+        """The results that overflow or are NaN, in the first run that `probes`. Junk is ORDINARY in that."""
+        if self._extremes is None:
+            self.run(with_pattern(self._survey.junk_reads, ORDINARY), probes=True)
+        return self._extremes
 
     def culprit(self, patches: Patches, step: int, shows: Callable[[], bool], *, after: bool = False) -> Patch:
         """The first patch with which an effect `shows` once `step` is done. In a long run it may be a later one."""

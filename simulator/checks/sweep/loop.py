@@ -1,9 +1,9 @@
 """The sweep's loop over rows, regions and runs."""
 
 from simulator.checks.sweep.cache_lines import note_flush, note_read_of, note_scalar_store, note_unflushed
-from simulator.checks.sweep.clocks import end_block, synchronise
+from simulator.checks.sweep.clocks import end_block, row_of, synchronise
 from simulator.checks.sweep.conflicts import mark_shared, meet, meet_plane
-from simulator.checks.sweep.model import FIRST_STAMP, HOST, NEVER, PLANES, Plane, Space, Sweep, Trait
+from simulator.checks.sweep.model import FIRST_STAMP, HOST, NEVER, PLANES, SHARED, Plane, Space, Sweep, Trait
 from simulator.checks.sweep.overlaps import check_overlap
 from simulator.checks.sweep.shadow import mark, piece
 from simulator.chip import Buffer, Pipe
@@ -18,7 +18,7 @@ from simulator.native.structs import Int32s, Ints
 @native
 def _note_junk(sweep: Sweep, space: Space, index: int, start: int, end: int, floor: int) -> None:
     """Lists the bytes of a read that nothing has written, unless an earlier read has listed them."""
-    while start < end and sweep.junk_read_count < sweep.junk_read_capacity:
+    while start < end and not space.defined and sweep.junk_read_count < sweep.junk_read_capacity:
         stamp, stop = piece(sweep, space, Plane.JUNK_READ, start, end)
         if stamp <= floor:
             mark(sweep, space, Plane.JUNK_READ, start, stop, sweep.stamp)
@@ -30,14 +30,30 @@ def _note_junk(sweep: Sweep, space: Space, index: int, start: int, end: int, flo
 
 
 @native
+def _is_left_over(sweep: Sweep, index: int, stamp: int, start: int) -> bool:
+    """Whether the bytes that an operand reads were written for an earlier tensor in the same place."""
+    tensor = operand(sweep.machine, index).tensor
+    owner, placed = sweep.owners[tensor], sweep.machine.tensors[tensor]
+    if owner == SHARED or not placed.address <= start < placed.address + placed.size:
+        return False
+    written_for = sweep.written_owners[row_of(sweep, stamp).site]
+    return written_for != owner and written_for != SHARED
+
+
+@native
+def _note_owner(sweep: Sweep, row: Row, index: int) -> None:
+    owner, known = sweep.owners[operand(sweep.machine, index).tensor], sweep.written_owners[row.site]
+    sweep.written_owners[row.site] = owner if known == 0 or known == owner else SHARED
+
+
+@native
 def _meet_writers(sweep: Sweep, space: Space, region: Region, start: int, end: int) -> None:
     floor = NEVER if space.is_global else sweep.core.began  # what another block left behind is junk to this one
     while start < end:
         stamp, stop = piece(sweep, space, Plane.WRITE, start, end)
-        if stamp <= floor:
-            if region.access & READ and not space.defined:
-                _note_junk(sweep, space, region.operand, start, stop, floor)
-        elif space.can_race:
+        if region.access & READ and (stamp <= floor or _is_left_over(sweep, region.operand, stamp, start)):
+            _note_junk(sweep, space, region.operand, start, stop, max(floor, stamp))
+        if stamp > floor and space.can_race:
             meet(sweep, space, Plane.WRITE, region, stamp, start, stop)
             if region.access & READ and space.used >> Plane.SCALAR_STORE & 1:
                 note_read_of(sweep, space, region.operand, stamp, start, stop)
@@ -127,6 +143,8 @@ def sweep_rows(sweep: Sweep, steps: int) -> None:
                 region = bench.regions[index]
                 if (region.access != READ) == turn:
                     _visit_region(sweep, _space_of(sweep, row, region.operand), region)
+                    if turn:
+                        _note_owner(sweep, row, region.operand)
         trait = sweep.traits[machine.sites[row.site].op]
         if bench.sync != Sync.NONE:
             synchronise(sweep, row)

@@ -7,6 +7,7 @@ from simulator.native.marks import native
 from simulator.native.structs import Int32, Int32s, Ints, Ref, Struct, Table
 
 NEVER, HOST, FIRST_STAMP = 0, 1, 2
+SHARED = -1
 LANES = 8  # a clock has a stamp for each pipe of a core
 CACHE_LINE = 64  # bytes
 
@@ -114,6 +115,8 @@ class Sweep(Struct):
     machine: Ref[Machine]
     traits: Ints  # by op
     groups: Int32s  # by site: the scope without automatic sync that holds it, from 1; else 0
+    owners: Int32s  # by tensor: 1 + its declaration, if it starts as junk wherever it is placed; else SHARED
+    written_owners: Int32s  # by site: the owner of all that it has written; 0 until it writes
     launch_began: Int32s  # by context: the stamp just before its launch
     flushed: Int32s  # by context: the last row that flushed its whole cache
     cores: Table[CoreView]

@@ -11,6 +11,7 @@ from simulator.checks.sweep.model import (
     FIRST_STAMP,
     LANES,
     PLANES,
+    SHARED,
     SIGNS,
     Clue,
     CoreView,
@@ -21,8 +22,9 @@ from simulator.checks.sweep.model import (
     Sweep,
     Trait,
 )
+from simulator.checks.sweep.owners import tensor_owners
 from simulator.chip import Buffer
-from simulator.engine.machine import BUFFERS, Machine, Ordering
+from simulator.engine.machine import BUFFERS, Machine, Ordering, Problem
 from simulator.isa.definition import BLOCK, Op, Sync
 from simulator.isa.elementwise import elementwise_regions
 from simulator.isa.scalar_cache import Flush
@@ -39,12 +41,19 @@ _MAX_GAPS = 256
 _WATCHED_BEYOND_WRITES = 64 << 20  # bytes. Kernels of dynamic shape declare tensors far larger than they use
 
 
+def sites_with(recording: Recording, problem: Problem) -> list[int]:
+    faults = recording.tables["faults"]
+    steps = faults["step"][(faults["problem"] == problem) & (faults["step"] < recording.steps)]
+    return recording.rows["site"][steps].tolist()
+
+
 class Survey:
     def __init__(self, recording: Recording, stopped: bool) -> None:
         """If the run was `stopped` early, what it left unfinished is no fault."""
         self._recording, self._machine = recording, recording.new_machine()
         self.steps = recording.steps - recording.counts.halted  # those that were executed
         self.defined, self.watched_bytes, self.written = _global_extents(recording)
+        self.extreme_sites = sites_with(recording, Problem.EXTREME)
         splits = _FIRST_SPLITS
         while True:
             sweep = self._sweep = self._new_sweep(splits)
@@ -90,6 +99,8 @@ class Survey:
             machine=self._machine,
             traits=np.array([_trait(op) for op in OPS.values()], np.int64),
             groups=groups,
+            owners=tensor_owners(recording),
+            written_owners=_written_owners(recording),
             launch_began=np.array(began, np.int32) + (FIRST_STAMP - 1),
             flushed=np.zeros(len(began), np.int32),
             cores=views,
@@ -148,6 +159,13 @@ def _global_extents(recording: Recording) -> tuple[NDArray[np.bool_], NDArray[np
     ends = writes["start"] + np.maximum((writes["count"] - 1) * writes["stride"], 0) + writes["length"]
     np.maximum.at(reach, writes["memory"], ends)
     return defined, np.minimum(sizes, np.where(defined, reach * written, reach + _WATCHED_BEYOND_WRITES)), written
+
+
+def _written_owners(recording: Recording) -> NDArray[np.int32]:
+    """A site that overruns its tensor writes others too, and has a finding for that already."""
+    owners = np.zeros(len(recording.catalog.sites), np.int32)
+    owners[sites_with(recording, Problem.OUT_OF_BOUNDS)] = SHARED
+    return owners
 
 
 def _meetings(recording: Recording, machine: Machine) -> NDArray[Any]:
