@@ -32,8 +32,7 @@ _BARE_START = "import pyqtgraph as pg; app = pg.mkQApp(); view = pg.PlotWidget()
 _KERNELS_IN_TURN = 50
 # The real command, which closes as soon as it has painted the run.
 _START = """
-import sys
-from npuviz.__main__ import main
+import runpy, sys
 from npuviz.gui.window import MainWindow
 
 def show_and_close(window, show=MainWindow._show_run):
@@ -44,7 +43,7 @@ def show_and_close(window, show=MainWindow._show_run):
     window.close()
 
 MainWindow._show_run, sys.argv = show_and_close, ["npuviz", "vector_add"]
-main()
+runpy.run_module("npuviz", run_name="__main__")
 """
 
 

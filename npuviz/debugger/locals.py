@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from math import isnan
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -48,6 +49,15 @@ def number_of(value: Value | None) -> float:
         return float({"true": 1, "false": 0}.get(text, text))
     except ValueError:
         return float("nan")
+
+
+def tiling_struct(trace: Trace, launch: int) -> Value | None:
+    """The one that is named so; else the first struct of plain numbers in the kernel's entry."""
+    inspection, first_step = inspection_of(trace), trace.launches[launch].first_step
+    entry = inspection.frames(first_step)[-1:] if first_step < trace.steps else []
+    structs = (value for variables in entry for value in variables if value.children)
+    numeric = (each for each in structs if not any(isnan(number_of(member)) for member in each.children))
+    return inspection.tiling(launch) or next(numeric, None)
 
 
 def queues(frames: list[list[Value]]) -> list[Value]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from npuviz.atomic import replacing
 from npuviz.debugger.settings import Settings
 from npuviz.gui.application import application
+from npuviz.runner.child import keep_one_warm
 
 if TYPE_CHECKING:
     from npuviz.gui.window import MainWindow
@@ -23,6 +24,7 @@ _SIGNAL_POLL_MS = 200
 
 def open_window(target: str | None = None, keywords: dict[str, Any] | None = None, *, run: Run | None = None) -> int:
     """Returns the exit status once the window has closed."""
+    keep_one_warm()  # the first run's process starts while Qt does
     app = application(on_screen=True)
     from PySide6.QtCore import QEventLoop
 

@@ -21,6 +21,7 @@ class Toast(QFrame):
         self.cancel = tool_button("Cancel")
         self.cancel.clicked.connect(self.cancelled)
         self._bar = QProgressBar(maximum=0, textVisible=False)
+        self._bar.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or each frame would repaint the page below
         grid = QGridLayout(self)
         grid.setContentsMargins(14, 10, 14, 10)
         grid.addWidget(self.label, 0, 0)

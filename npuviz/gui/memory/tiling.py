@@ -4,7 +4,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea
 
 from npuviz.debugger import wording
-from npuviz.debugger.locals import inspection_of
+from npuviz.debugger.locals import tiling_struct
 from npuviz.debugger.session import Change, Session
 from npuviz.debugger.sharing import current_launch
 from npuviz.gui.lists.outline import Outline, section
@@ -41,7 +41,7 @@ class TilingPanel(Panel):
         if session.trace and session.trace.launches and (Change.RUN in changes or launch != self._launch):
             self._launch = launch
             self.heading.setText(wording.describe_launch(session.trace, launch))
-            self._struct = inspection_of(session.trace).tiling(launch)
+            self._struct = tiling_struct(session.trace, launch)
             self._list_fields()
         self.owners.refresh()
 
