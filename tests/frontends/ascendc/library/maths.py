@@ -17,7 +17,10 @@ def gelu(x):
 
 
 lgamma = np.vectorize(math.lgamma)
-UNARY = {name: getattr(np, name.lower()) for name in ["Sin", "Cos", "Tan", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Floor", "Ceil", "Trunc"]}
+UNARY = {
+    name: getattr(np, name.lower())
+    for name in ["Sin", "Cos", "Tan", "Atan", "Sinh", "Cosh", "Tanh", "Asinh", "Floor", "Ceil", "Trunc"]
+}
 UNARY |= {"Round": np.rint, "Sign": np.sign, "Frac": lambda x: np.modf(x)[0], "Sigmoid": sigmoid, "Gelu": gelu}
 UNARY |= {"Erf": np.vectorize(math.erf), "Erfc": np.vectorize(math.erfc), "Silu": lambda x: x * sigmoid(x)}
 UNARY |= {"FasterGelu": lambda x: x * sigmoid(1.702 * x), "Exp<float, 10>": np.exp}
