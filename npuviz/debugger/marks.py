@@ -55,11 +55,11 @@ class NamedArray:
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
-    """What the Inspector draws over a tensor. `tile` and `valid` are in the axes of the tensor's declared shape."""
+    """What the Inspector draws over a tensor."""
 
     caption: str
-    tile: tuple[int, ...] | None = None  # a grid of tiles of this shape
-    valid: tuple[range, ...] | None = None  # everything outside is dimmed
+    # From flat indices to numbers that are odd and even in neighbouring tiles, and negative outside the valid region.
+    tiles: Callable[[NDArray[np.int64]], NDArray[np.integer]] | None = None
     owners: Callable[[NDArray[np.int64]], NDArray[np.integer]] | None = None  # flat indices to owners
 
 

@@ -2,12 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-
+from npuviz.debugger.operations import step_operation
 from npuviz.debugger.session import Session
-from npuviz.debugger.walk import Walk, walk_of
-from simulator.recording.tiling import Tiling
+from npuviz.debugger.walk import walk_of
 
 
 def step_instruction(session: Session, direction: int) -> None:
@@ -26,10 +23,8 @@ def step_into(session: Session, direction: int) -> None:
 
 
 def step_over(session: Session, direction: int) -> None:
-    """To the next line of this call; in a tensor program, whose lines are cut into tiles, to the next operation."""
-    if (walk := walk_of(session)) and (tiling := Tiling(walk.trace.recording)).operations:
-        _step_operation(session, walk, tiling.operation_of_site, direction)
-    else:
+    """By line; in a tensor program, by operation."""
+    if not step_operation(session, direction):
         _step_line(session, len(session.stack) - session.cursor.frame, direction)
 
 
@@ -56,13 +51,6 @@ def go_to_end(session: Session) -> None:
     """To the end of the whole run, keeping the core."""
     if walk := walk_of(session):
         session.move(replace(walk.cursor(len(walk.steps)), cycle=walk.trace.cycles))
-
-
-def _step_operation(session: Session, walk: Walk, operation_of_site: NDArray[np.int32], direction: int) -> None:
-    position = walk.position(session.cursor) - (direction < 0)
-    if 0 <= position < len(walk.steps):
-        others = operation_of_site != operation_of_site[walk.trace.site_of[walk.steps[position]]]
-        session.move(walk.cursor(walk.find(others, position, direction) + (direction < 0)), remember=False)
 
 
 def _step_line(session: Session, depth: int, direction: int, *, descend: bool = False) -> None:

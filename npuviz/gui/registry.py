@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from npuviz.debugger.marks import Overlay
+from npuviz.debugger.operations import tiling_of
 from npuviz.debugger.session import Session
 from npuviz.gui.panel import Panel
 from simulator.recording.records import Tensor
@@ -60,6 +61,7 @@ PANELS = (
     PanelEntry("Program", "Breakpoints", "lists.breakpoints:BreakpointsPanel"),
     # Chip
     PanelEntry("Chip", "Core", "core.panel:CorePanel", label=_core_label),
+    PanelEntry("Chip", "Graph", "graph.panel:GraphPanel", of_run(lambda trace: tiling_of(trace).operations)),
     PanelEntry("Chip", "All cores", "core.panel:AllCoresPanel", of_run(lambda trace: len(trace.cores) > 1)),
     PanelEntry("Chip", "Memory map", "memory.map:MemoryMapPanel", of_run(lambda trace: trace.steps)),
     PanelEntry("Chip", "Tiling", "memory.tiling:TilingPanel", of_run(lambda trace: trace.steps)),
@@ -79,4 +81,8 @@ PANELS = (
     PanelEntry("Time", "Console", "lists.console:ConsolePanel"),
 )
 
-OVERLAYS: tuple[OverlayEntry, ...] = (OverlayEntry("Colour by core", "memory.owners:by_core", on_at_first=False),)
+OVERLAYS: tuple[OverlayEntry, ...] = (
+    OverlayEntry("Colour by core", "memory.owners:by_core", on_at_first=False),
+    OverlayEntry("Tile grid", "graph.overlays:tile_grid"),
+    OverlayEntry("Colour tiles by core", "graph.overlays:tile_cores", on_at_first=False),
+)

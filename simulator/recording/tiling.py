@@ -40,6 +40,16 @@ class TiledTensor(NamedTuple):
     tile: tuple[int, ...]
     numbering: tuple[int, ...]  # what one tile further along each axis adds to the tile's number
 
+    def places(self, indices: NDArray[np.integer], element_bytes: int) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """For flat indices of the tensor: their tile's place on each axis, and whether they are in this part at all."""
+        rest = indices.astype(np.int64) * element_bytes // self.element_bytes - self.offset
+        places, inside = np.zeros((len(self.shape), *rest.shape), np.int64), rest >= 0
+        for axis in np.argsort(self.strides)[::-1]:
+            if self.shape[axis] > 1:
+                along, rest = np.divmod(rest, self.strides[axis])
+                places[axis], inside = along // self.tile[axis], inside & (along < self.shape[axis])
+        return places, inside & (rest == 0)
+
 
 class TiledStage(NamedTuple):
     """Operations that run together on each tile of a grid. Core i takes tile i, then i + len(cores), and so on."""
@@ -56,6 +66,16 @@ class TiledStage(NamedTuple):
     @property
     def grid(self) -> tuple[int, ...]:
         return tuple(-(-size // step) for size, step in zip(self.domain, self.tile, strict=True))
+
+    def extents(self, tile: int) -> tuple[int, ...]:
+        """A tile's shape, which at the grid's far edges may be less than `tile`."""
+        places = zip(np.unravel_index(tile, self.grid), self.tile, self.domain, strict=True)
+        return tuple(int(min(step, size - at * step)) for at, step, size in places)
+
+    def steps_of(self, tile: int) -> range:
+        """The last tile of a core also gets the sync that follows it."""
+        position = int(np.flatnonzero(self.tile_order() == tile)[0])
+        return range(*(*self.starts, self.end_step)[position : position + 2])
 
     def tile_order(self) -> NDArray[np.intp]:
         """The number of the tile that begins at each of `starts`."""
@@ -83,15 +103,23 @@ class Tiling:
         stages = (TiledStage(*fields) for fields in self._recording.catalog.annotated(STAGES))
         return [stage._replace(tensors=tuple(TiledTensor(*fields) for fields in stage.tensors)) for stage in stages]
 
+    @cached_property
+    def uses(self) -> dict[int, list[tuple[int, TiledTensor]]]:
+        """For each global tensor, the numbers of the stages that touch it, with the part that they do."""
+        uses: dict[int, list[tuple[int, TiledTensor]]] = {}
+        for number, stage in enumerate(self.stages):
+            for part in stage.tensors:
+                uses.setdefault(part.tensor, []).append((number, part))
+        return uses
+
     def operation_at(self, step: int) -> TensorOperation | None:
         if not 0 <= step < self._recording.steps:
             return None
         return self.operations.get(int(self.operation_of_site[self._recording.rows["site"][step]]))
 
-    def stage_at(self, step: int) -> TiledStage | None:
-        """That of a step, or else the last before it."""
-        position = bisect_right(self.stages, step, key=lambda stage: stage.first_step)
-        return self.stages[position - 1] if position else None
+    def stage_number(self, step: int) -> int:
+        """That of a step, or else of the last before it; -1 if there is none."""
+        return bisect_right(self.stages, step, key=lambda stage: stage.first_step) - 1
 
     def tile_at(self, stage: TiledStage, step: int) -> int:
         """The number of the tile that a step of this stage works on, or that its core is waiting to begin."""

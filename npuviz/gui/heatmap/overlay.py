@@ -29,14 +29,10 @@ class PlacedOverlay:
         if overlay.owners:
             owners = np.where(offsets >= 0, overlay.owners(indices), NOBODY)
             self._films.append(to_image(owner_colours(theme, OWNER_OPACITY)(owners)))
-        if overlay.tile or overlay.valid:
-            index = np.unravel_index(indices, shape)
-        if overlay.tile:
-            tiles = sum(at // max(size, 1) for at, size in zip(index[::-1], overlay.tile[::-1], strict=False))
-            self._outlines.append((np.asarray(tiles) % 2 == 0, theme.muted))
-        if overlay.valid:
-            spans = zip(index[::-1], overlay.valid[::-1], strict=False)
-            valid = np.logical_and.reduce([(span.start <= at) & (at < span.stop) for at, span in spans])
+        if overlay.tiles:
+            tiles = overlay.tiles(indices)
+            valid = tiles >= 0
+            self._outlines.append((valid & (tiles % 2 == 0), theme.text))
             self._films.append(to_image(~valid * _premultiplied(theme.panel, DIMMING)))
             self._outlines.append((valid, theme.good))
 
