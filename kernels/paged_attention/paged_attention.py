@@ -50,6 +50,4 @@ def paged_attention(
             part = pypto.matmul(pypto.cast(weights, F16), v, F32)
             mix[:] = mix * fade + part
         answer = pypto.cast(mix / total, F16)
-        pypto.set_vec_tile_shapes(1, heads, 128)
         y[request] = answer
-        pypto.set_vec_tile_shapes(heads, 128)

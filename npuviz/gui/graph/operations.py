@@ -128,10 +128,10 @@ class OperationGraph(Canvas):
             draw_box(painter, bar, 2, blend(theme.panel, theme.accent, 0.7))
         note = _short(row.operation.results[0][1]) if row.operation.results else ""
         note = note if row.is_used else "unused"
-        width = min(text_width(note, small) + 1, (right - left) / 2)
-        right -= width + GAP_PX
-        draw_text(painter, QRectF(right, area.top(), width, ROW_PX), note, theme.faint, small, RIGHT)
-        call = f"= {row.call}" if row.call and row.operation.results else row.call
+        call, width = f"= {row.call}" if row.call and row.operation.results else row.call, text_width(note, small) + 1
+        if left + text_width(call, font(12, mono=True)) + width + 2 * GAP_PX <= right or not row.is_used:
+            right -= width + GAP_PX
+            draw_text(painter, QRectF(right, area.top(), width, ROW_PX), note, theme.faint, small, RIGHT)
         room = QRectF(left, area.top(), max(right - left - GAP_PX, 0), ROW_PX)
         draw_text(painter, room, call, theme.muted if row.is_used else theme.faint, font(12, mono=True))
 

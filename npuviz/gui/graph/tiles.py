@@ -48,9 +48,11 @@ class TileGrid(Canvas):
 
     def _columns(self, count: int, across: int) -> int:
         """The grid's own width if that is readable; else whatever gives the largest cells."""
-        if min(self._cell_size(count, across)) >= 14:
+        if across > 1 and min(self._cell_size(count, across)) >= 22:
             return across
-        return max(range(1, count + 1), key=lambda columns: min(*self._cell_size(count, columns), LARGEST_PX[1]))
+        return max(
+            range(1, count + 1), key=lambda columns: (min(*self._cell_size(count, columns), LARGEST_PX[1]), columns)
+        )
 
     def _core_name(self, tile: int) -> str:
         assert self._place and self.session.trace

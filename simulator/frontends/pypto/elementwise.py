@@ -6,7 +6,7 @@ from typing import Any
 
 from simulator.dtypes import DType
 from simulator.errors import LoadError
-from simulator.frontends.pypto.enums import CastMode, DataType, SaturationMode, stored_as
+from simulator.frontends.pypto.enums import CastMode, DataType, PrecisionType, SaturationMode, stored_as
 from simulator.frontends.pypto.tensors import Tensor, axis_of, like, operand, result, tiled, value_of
 from simulator.frontends.tiler import arithmetic, functions
 from simulator.frontends.tiler.arithmetic import Operand, apply, choose, compare, rounded, widened
@@ -135,6 +135,12 @@ def same_type(*given: Any) -> list[Operand]:
     return operands
 
 
+def _check_precision(given: Any) -> None:
+    """Both give the same here."""
+    if given is not None and not isinstance(given, PrecisionType):
+        raise LoadError(f"precision_type must be a pypto.PrecisionType, not {given!r}")
+
+
 def _typed(value: Value, *sources: Any) -> Tensor:
     """A bool stays one."""
     dtype = next(each.dtype for each in sources if isinstance(each, Tensor))
@@ -143,6 +149,7 @@ def _typed(value: Value, *sources: Any) -> Tensor:
 
 def _unary(function: Function, tests: bool) -> Callable[..., Tensor]:
     def unary(input: Tensor, precision_type: Any = None) -> Tensor:
+        _check_precision(precision_type)
         value = function(value_of(input))
         if tests or input.dtype is not DataType.DT_BOOL:
             return result(value, DataType.DT_BOOL if tests else None)
@@ -153,6 +160,7 @@ def _unary(function: Function, tests: bool) -> Callable[..., Tensor]:
 
 def _binary(function: Function, tests: bool) -> Callable[..., Tensor]:
     def binary(input: Any, other: Any, precision_type: Any = None) -> Tensor:
+        _check_precision(precision_type)
         value = function(*same_type(input, other))
         return result(value, DataType.DT_BOOL) if tests else _typed(value, input, other)
 

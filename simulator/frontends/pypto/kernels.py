@@ -137,9 +137,10 @@ def function(name: Any, *tensors: Tensor) -> Any:
 
 
 @contextmanager
-def _recording(name: str, tensors: list[Tensor]) -> Iterator[None]:
+def _recording(name: str, tensors: list[Tensor]) -> Iterator[list[None]]:
+    """Some programs loop over what it gives, once for each way through their branches."""
     if maybe_running():
-        yield
+        yield [None]
         return
     active, where = Running(Shared()), host().stack()[0]
     for position, tensor in enumerate(tensors):
@@ -149,7 +150,7 @@ def _recording(name: str, tensors: list[Tensor]) -> Iterator[None]:
         tensor.is_argument, tensor.makers = True, (storage.maker,)
     token = ACTIVE.set(active)
     try:
-        yield
+        yield [None]
     finally:
         ACTIVE.reset(token)
     _recorded[:] = [(name, where, tensors, active)]

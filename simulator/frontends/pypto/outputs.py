@@ -43,7 +43,7 @@ def report_gaps(arguments: list[Argument], shared: Shared) -> None:
     """A loop that fills an output, but not all of it, has most likely missed its tail."""
     for each in arguments:
         writes = shared.writes.get(each.storage, [])
-        if each.is_output or each.storage in shared.read or not any(node.loops for _, node in writes):
+        if each.is_output or each.storage in shared.read or len({node.loops for _, node in writes}) < 2:
             continue
         written = np.zeros(each.storage.shape, f"u{each.storage.dtype.size}")
         for window in {window for window, _ in writes}:

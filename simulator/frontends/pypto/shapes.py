@@ -97,9 +97,13 @@ def reshape(input: Tensor, shape: Sequence[int], *, valid_shape: Any = None, inp
     sizes = shaping.fitted_shape(value.shape, shape)
     if inplace and value.window.reshaped(sizes) is None:
         raise LoadError(f"{input.name} is a view with gaps, so it cannot be reshaped in place")
-    if value.valid != value.shape and not inplace and value.window.storage.shape != value.shape:
-        value = shaping.copied(value)  # what lies beyond a partial view is not the reshaped tensor's to read
-    made = like(input, shaping.reshaped(value, sizes, valid_within(valid_shape, sizes)))
+    valid = valid_within(valid_shape, sizes)
+    if value.valid != value.shape and not inplace:
+        if math.prod(valid) == math.prod(value.valid) > 0:  # the valid elements are all that is reshaped
+            return like(input, shaping.regrown(shaping.reshaped(shaping.trimmed(value), valid), sizes))
+        if value.window.storage.shape != value.shape:  # what lies beyond a partial view is not its to read
+            value = shaping.copied(value)
+    made = like(input, shaping.reshaped(value, sizes, valid))
     if inplace:
         made.is_argument = input.is_argument
         made.dynamic_axes = [axis for axis, size in enumerate(shape) if getattr(size, "terms", None)]

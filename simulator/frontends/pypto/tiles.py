@@ -96,7 +96,7 @@ def _user() -> str:
 
 
 def check_vector_tile(values: Sequence[Value], *, copies: bool = False) -> None:
-    """For an operation on these operands and results. Some releases want whole blocks of a copy that cuts no row."""
+    """For an operation on these operands and results. Only some releases refuse a copy of bytes, or of whole rows."""
     active = running()
     tile, where = active.tiles.vector, active.tiles.vector_at
     if active.is_block or (copies and tile is None):
@@ -116,7 +116,7 @@ def check_vector_tile(values: Sequence[Value], *, copies: bool = False) -> None:
             "misaligned",
             f"{message} Make its last size a multiple of {BLOCK // size}.",
             where,
-            "error" if last < main.shape[-1] else "warning",
+            "error" if last < main.shape[-1] and (size > 1 or not copies) else "warning",
         )
     shapes = {value.window: clipped(tile[main.rank - value.rank :], value.shape) for value in values}
     needed = sum(prod(shape) * window.dtype.size for window, shape in shapes.items())

@@ -32,8 +32,8 @@ def get_npu_format(tensor: Any) -> int:
     return _ND
 
 
-def _on_cpu(argument: Any) -> Any:
-    return "cpu" if isinstance(argument, str) and argument.partition(":")[0] == "npu" else argument
+def _is_npu(argument: Any) -> bool:
+    return isinstance(argument, str) and argument.partition(":")[0] == "npu"
 
 
 def install() -> None:
@@ -44,16 +44,20 @@ def install() -> None:
         return
 
     class NpuIsCpu(torch.overrides.TorchFunctionMode):  # type: ignore[name-defined]
-        def __torch_function__(
-            self, function: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-        ) -> Any:
-            args, kwargs = [*map(_on_cpu, args)], {key: _on_cpu(value) for key, value in (kwargs or {}).items()}
-            if isinstance(kwargs.get("device"), int):  # the number of an accelerator
-                kwargs["device"] = "cpu"
-            if function is torch.Tensor.to and len(args) == 2 and isinstance(args[1], int):
-                args[1] = "cpu"
-            return function(*args, **kwargs)
+        def __torch_function__(self, function: Callable[..., Any], _: Any, args: Any = (), kwargs: Any = None) -> Any:
+            kwargs, moves = kwargs or {}, function is torch.Tensor.to
+            device = kwargs.get("device", args[1] if moves and len(args) > 1 else None)
+            if not (_is_npu(device) or isinstance(device, int)):
+                return function(*("cpu" if _is_npu(each) else each for each in args), **kwargs)
+            if "device" in kwargs:
+                made = function(*args, **kwargs | {"device": "cpu"})
+            else:
+                made = function(args[0], "cpu", *args[2:], **kwargs)
+            if isinstance(made, torch.Tensor):
+                made = made.clone() if moves and made is args[0] and not hasattr(made, "is_npu") else made
+                made.is_npu = True  # so that only the first move there makes a copy
+            return made
 
     NpuIsCpu().__enter__()
     vars(torch)["npu"] = npu
-    torch.Tensor.npu = lambda tensor, *_, **__: tensor.clone()
+    torch.Tensor.npu = lambda tensor, *_, **__: tensor.to("npu")

@@ -23,7 +23,7 @@ from simulator.frontends.pypto.tiles import check_vector_tile
 from simulator.frontends.tiler import shaping
 from simulator.frontends.tiler.arithmetic import as_value
 from simulator.frontends.tiler.graph import operation
-from simulator.frontends.tiler.values import Value
+from simulator.frontends.tiler.values import Value, whole
 from simulator.frontends.tiler.windows import Shape, Window, replaced, shape_text
 from simulator.isa.moves import Atomic
 
@@ -80,31 +80,34 @@ def _reinterpreted(input: Tensor, dtype: Any) -> Tensor:
     )
 
 
-def put(source: Value, start: Shape, target: Window, name: str, atomic: int = Atomic.NONE) -> None:
+def put(
+    source: Value, start: Shape, target: Window, name: str, atomic: int = Atomic.NONE, dropped: Sequence[int] = ()
+) -> None:
     """What would fall outside the target is reported, and left out."""
-    inside = tuple(
-        min(size, max(room - first, 0)) for size, first, room in zip(source.valid, start, target.shape, strict=True)
-    )
-    if inside != source.valid and 0 not in source.valid:
+    for axis in dropped:
+        source = source.with_unit_axis(axis)
+    inside = whole(target).view(start, source.valid)
+    if inside.valid != source.valid and 0 not in source.valid:
         running().report(
             "out-of-bounds",
             f"{shape_text(source.valid)} elements at {shape_text(start)} do not fit in {name}, which is "
             f"{shape_text(target.shape)}. Check the offsets, or give the last block a valid_shape.",
         )
-    shaping.write(target.part(start, inside), source.window.crop(inside), atomic)
+    there, here = (each.without_axes(dropped).region for each in (inside, source._replace(valid=inside.valid)))
+    shaping.write(there, here, atomic)
 
 
-def _assemble(items: Sequence[tuple[Tensor, Any]], atomic: int = Atomic.NONE, *, into: Tensor) -> None:
+def _assemble(
+    items: Sequence[tuple[Tensor, Any]], atomic: int = Atomic.NONE, dropped: Sequence[int] = (), *, into: Tensor
+) -> None:
+    """The sources lack the axes of the destination that are `dropped`."""
     for source, offsets in items:
-        for trait in ("dim", "dtype", "format"):
-            value_of(source), value_of(into)
-            if getattr(source, trait) != getattr(into, trait):
-                both = (getattr(getattr(each, trait), "name", getattr(each, trait)) for each in (source, into))
-                raise LoadError(
-                    f"the source and the destination must have one {trait}, not {' and '.join(map(str, both))}"
-                )
-        check_vector_tile([source.value], copies=True)
-        put(source.value, _offsets(offsets, into.dim), into.writable(), into.name, atomic)
+        value, rank = value_of(source), value_of(into).rank
+        if (value.rank + len(dropped), source.dtype, source.format) != (rank, into.dtype, into.format):
+            both = " and ".join(f"{each.type_text} {each.format.name[-2:]}" for each in (source, into))
+            raise LoadError(f"the source and the destination must agree in dtype, format and number of axes: {both}")
+        check_vector_tile([value], copies=True)
+        put(value, _offsets(offsets, rank), into.writable(), into.name, atomic, dropped)
         into.note_write()
 
 
@@ -210,12 +213,7 @@ def _set(tensor: Tensor, key: Any, value: Any) -> None:
         if len(dropped) == tensor.dim:
             _store(value, starts, into=tensor)
             return
-        lifted = value_of(value)
-        for axis in dropped if value.dim < tensor.dim else ():
-            lifted = lifted.with_unit_axis(axis)
-        source = like(value, lifted)
-        source.makers = value.makers
-        _traced_assemble([(source, starts)], into=tensor)
+        _traced_assemble([(value, starts)], dropped=dropped if value_of(value).rank < tensor.dim else (), into=tensor)
 
 
 OPERATIONS.update(

@@ -111,7 +111,9 @@ def shift(op: str, value: Operand, count: Operand) -> Value:
     result = as_value(value, dtype_among(value, count))
     if not isinstance(count, Value):
         return apply(op, result, count)
-    for bit in range((8 * result.dtype.size).bit_length()):
+    width = 8 * result.dtype.size
+    count = choose(count, LT, 0, width, apply("min", count, width))
+    for bit in range(width.bit_length()):
         result = choose(apply("and", count, 1 << bit), NE, 0, apply(op, result, 1 << bit), result)
     return result
 

@@ -65,7 +65,7 @@ def product(
 def _loadable(value: Value, rows: RowIndex | None) -> tuple[Value, RowIndex | None]:
     """[..., m or n, k] in an order that the cube can load."""
     window = value.window
-    if window.strides[-1] == 1 or (window.strides[-2] == 1 and value.dtype.size == 2):
+    if window.has_dense_rows or (window.strides[-2] == 1 and value.dtype.size == 2):
         return value, rows
     with own_tiles():
         return copied(value), None

@@ -59,8 +59,8 @@ def trimmed(value: Value) -> Value:
 
 def regrown(value: Value, shape: Shape) -> Value:
     """A trimmed value with a static shape again."""
-    if value.shape == shape:
-        return value
+    if value.shape[1:] == shape[1:]:
+        return value._replace(window=value.window.crop(shape))
     result = graph().new(value.dtype, shape, value.valid)
     write(result.region, value.region)
     return result

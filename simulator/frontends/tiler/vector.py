@@ -101,11 +101,11 @@ def halve(emitter: Emitter, op: str, source: Window, scratch: Window, axis: int,
         kept = round_up(ceil_div(size, 2), until)
         folded = scratch.crop(source.shape).along(axis, 0, kept)
         pairs = size - kept
-        lanewise(
-            emitter, op, folded.along(axis, 0, pairs), source.along(axis, 0, pairs), source.along(axis, kept, pairs)
-        )
         if pairs < kept and source.storage is not scratch.storage:
-            lanewise(emitter, "move", folded.along(axis, pairs, kept - pairs), source.along(axis, pairs, kept - pairs))
+            first = pairs // until * until  # an instruction starts on a block
+            lanewise(emitter, "move", *(each.along(axis, first, kept - first) for each in (folded, source)))
+        low, high = (source.along(axis, start, pairs) for start in (0, kept))
+        lanewise(emitter, op, folded.along(axis, 0, pairs), low, high)
         source = folded
     return source
 

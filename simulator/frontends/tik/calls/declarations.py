@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from simulator.chip import Buffer
+from simulator.frontends.naming import assigned_name
 from simulator.frontends.tik import scalars, tensors
 from simulator.frontends.tik.allocation import declare
 from simulator.frontends.tik.calls.base import Calls, call
 from simulator.frontends.tik.expressions import Whole, dtype_named
-from simulator.frontends.tik.naming import assigned_name
 from simulator.frontends.tik.storage import SCOPES, Storage
 
 

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from simulator.chip import Pipe
+from simulator.frontends.naming import assigned_name
 from simulator.frontends.tik.block import MAX_BLOCKS, Block
 from simulator.frontends.tik.calls.base import Calls, call
 from simulator.frontends.tik.expressions import Expr, Whole, dtype_named
-from simulator.frontends.tik.naming import assigned_name
 from simulator.frontends.tik.processor import Code
 from simulator.frontends.tik.tensors import Tensor
 from simulator.isa.sync import ALL_PIPES

@@ -46,7 +46,7 @@ class Factor:
 
     @property
     def is_dense_along_k(self) -> bool:
-        return self.window.strides[-1] == 1 or (self.window.shape[-1] == 1 and self.window.strides[-2] != 1)
+        return self.window.has_dense_rows
 
 
 def accumulator(dtype: DType) -> DType:
