@@ -154,6 +154,9 @@ def _add_products(sums: int, strip: int, panel: int, depth: int) -> None:
 def _update_tile(tile: int, panel: int, mmad: Mmad, bench: Bench) -> None:
     sums, strip, dtype = bench.scratch + _SUMS, bench.scratch + _STRIP, mmad.dst.dtype
     values, size = at(sums, np.float32), size_of(dtype)
+    if dtype == DType.float32:
+        _add_products(tile, strip, panel, mmad.k)
+        return
     if is_float(dtype):
         load_floats(values, tile, dtype, 256)
         _add_products(sums, strip, panel, mmad.k)

@@ -153,15 +153,17 @@ def _gather(target: int, byte: int, rows: int, load: Unrolling, bench: Bench) ->
     while done < BLOCK:
         start, pixel, length, down, across = _tap(load, byte + done)
         length = min(length, BLOCK - done)
+        y, x = bench.ints[0] + down, bench.ints[1] + across
+        side_by_side = bench.ints[30] == bench.ints[0] and load.stride_x == 1 and 0 <= x <= width - 16
+        if rows == 16 and length == BLOCK and side_by_side and 0 <= y < height and not load.ring_bytes:
+            copy_bytes(target, image + start + (y * width + x) * BLOCK, FRACTAL)
+            return
         for row in range(rows):
             y, x = bench.ints[2 * row] + down, bench.ints[2 * row + 1] + across
             source = bench.scratch + _PADDING
             if 0 <= y < height and 0 <= x < width:
                 source = image + _wrapped(load, start + (y * width + x) * pixel)
-            if length == BLOCK:  # a copy of constant length needs no call
-                copy_bytes(target + row * BLOCK, source, BLOCK)
-            else:
-                copy_bytes(target + row * BLOCK + done, source, length)
+            copy_bytes(target + row * BLOCK + done, source, length)
         done += length
 
 

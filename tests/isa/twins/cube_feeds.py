@@ -80,7 +80,9 @@ def draw_unrolling(d):
     order = TileOrder.LEFT if dtype.size == 1 else d.one_of(*TileOrder)
     d.operand("dst", dtype, Buffer.L0B if order is TileOrder.RIGHT else Buffer.L0A, alignment=512)
     d.operand("src", dtype, Buffer.L1)
-    d.set(height=(5, 7), width=(5, 9), channels=[4, 8, 32, 36, 64], order=order, pad_bits=d.scalar(dtype))
+    d.set(
+        height=(5, 7), width=[5, 6, 9, 16, 19, 32], channels=[4, 8, 32, 36, 64], order=order, pad_bits=d.scalar(dtype)
+    )
     d.set(first_row=[0, 16], rows=(0, 50), first_column=[0, 32], columns=(0, 100))
     if d.chance():
         d.set(filter_width=(1, 3), filter_height=(1, 3), stride_x=(1, 2), stride_y=(1, 2), dilation_x=(1, 2))

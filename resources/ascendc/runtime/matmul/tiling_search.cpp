@@ -43,7 +43,7 @@ std::vector<int64_t> shares_of(const Axis& axis, int64_t unit, int64_t cores) {
     return shares.empty() ? std::vector<int64_t>{axis.most_single} : shares;
 }
 
-// The least work for a core, then even shares, then the least to load.
+// The least work for a core, with uneven shares counting double, and then the least to load.
 void split_among_cores(const TilingRequest& request, int64_t unit_m, int64_t unit_n, int64_t unit_k,
                        TCubeTiling& tiling) {
     const Axis &m = request.m, &n = request.n, &k = request.k;
@@ -53,8 +53,8 @@ void split_among_cores(const TilingRequest& request, int64_t unit_m, int64_t uni
             for (int64_t share_m : shares_of(m, unit_m, request.cores)) {
                 const int64_t along_k = request.splits_k ? ceil_div(k.size, share_k) : 1;
                 const int64_t cores = ceil_div(m.size, share_m) * ceil_div(n.size, share_n) * along_k;
-                const int64_t ragged = (m.size % share_m != 0) + (n.size % share_n != 0) + (k.size % share_k != 0);
-                const double work = double(share_m) * share_n * share_k * (1 + 0.1 * ragged);
+                const bool is_ragged = m.size % share_m || n.size % share_n || k.size % share_k;
+                const double work = double(share_m) * share_n * share_k * (is_ragged ? 2 : 1);
                 const std::tuple cost{ceil_div(cores, request.cores), work, (share_m + share_n) * share_k, cores};
                 if (cost >= best) continue;
                 best = cost, tiling.usedCoreNum = std::min<int64_t>(cores, request.cores);
