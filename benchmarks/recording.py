@@ -27,17 +27,6 @@ _PLAIN = "one NumPy call an instruction"
 _SEEKS = 200
 _SECONDS_TO_EDIT = 2  # in which the next child process gets ready
 _BARE_START = "import pyqtgraph as pg; app = pg.mkQApp(); view = pg.PlotWidget(); view.show(); app.processEvents()"
-# Prints the time and the growth in peak memory of one run, in a process that has run nothing large before.
-_SCALING_PROBE = f"""
-import json, resource, sys, time, npuviz
-def peak(): return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-def finished(count): return npuviz.run(sys.argv[1], args=[count]).summary()
-finished(10_000)
-time.sleep({_SECONDS_TO_EDIT})
-before, start = peak(), time.perf_counter()
-steps = finished(int(sys.argv[2]))["steps"]
-print(json.dumps([steps, time.perf_counter() - start, peak() - before]))
-"""
 
 
 def measure() -> Iterator[Result]:
@@ -93,9 +82,10 @@ def _rerun() -> Result:
 
 
 def _scaling() -> Iterator[Result]:
-    command = [sys.executable, "-c", _SCALING_PROBE, str(Path(__file__).with_name("many_moves.py"))]
+    command = [sys.executable, "-m", "benchmarks.one_run"]
     (steps, time_1, memory_1), (many, time_10, memory_10) = (
-        json.loads(subprocess.check_output([*command, str(count)])) for count in (1_600_000, 16_000_000)
+        json.loads(subprocess.check_output([*command, str(count)], cwd=Path(__file__).parents[1]))
+        for count in (1_600_000, 16_000_000)
     )
     tensor_bytes, written_bytes = 2 * 32 * 64 * 32, steps // 66 * 64 * 32
     allowance = 100 * steps + 3 * (tensor_bytes + written_bytes)

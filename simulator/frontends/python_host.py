@@ -56,7 +56,10 @@ def run_python(job: Job, recorder: Recorder) -> None:
 
 def _run(host: Host) -> None:
     job = host.job
-    entry = job.entry or (_choose_entry(job) if job.args or job.kwargs else None)
+    is_command_line = all(isinstance(each, str) for each in job.args) and "".join(job.args[:1]).startswith("-")
+    if is_command_line and not job.entry:
+        sys.argv += job.args
+    entry = job.entry or (_choose_entry(job) if (job.args and not is_command_line) or job.kwargs else None)
     module = _new_module(job.source, job.source.stem if entry else "__main__")
     try:
         with warnings.catch_warnings(action="ignore"):

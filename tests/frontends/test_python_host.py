@@ -77,6 +77,11 @@ def test_a_script_runs_with_its_own_data_unless_it_is_given_other(write):
     assert npuviz.run(path, inputs={"x": "ones"}).summary()["prints"] == ["1.0"]
 
 
+def test_a_script_gets_its_command_line(write):
+    path = write("import sys\nfrom te import tik", COPY, "print(sys.argv[1:])\ncopy({'shape': [16]}, None)")
+    assert npuviz.run(path, args=["--mode", "fast"]).summary()["prints"] == ["['--mode', 'fast']"]
+
+
 def test_data_may_have_the_size_of_the_argument_where_the_kernel_pads(write):
     x = np.arange(16, dtype=np.float16)
     run = npuviz.run(write("from te import tik", COPY), args=ARGS, kwargs={"padding": 16}, inputs=[x], expected=[x])
