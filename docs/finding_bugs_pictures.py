@@ -35,6 +35,9 @@ def make_pictures(folder: Path) -> None:
         window.session.select_cell(Element(trace.find_tensor("u", 0, 0), 100 * 128 + 110, 0))
         window.workspace.shown("Origin", OriginPanel).views.buttons[HISTORY].click()
         _save_origin(window, folder / "origin-history.png")
+    with _opened("faulty_pipe_race", order="hardware") as window:
+        _visit_worst(window, window.workspace.shown("Mismatch", MismatchPanel), "yLocal")
+        _save(window, None, folder / "bug-hardware-order.png")
 
 
 @contextmanager

@@ -96,3 +96,12 @@ def test_the_first_overflow(user, value, op):
     user.window.runs.adopt(npuviz.run("faulty_mismatch", inputs=inputs))
     assert go_to_first_extreme(user.session) == (op is not None)
     assert op is None or user.session.instruction.op == op
+
+
+def test_hardware_order_shows_what_a_missing_flag_does(user):
+    user.open("faulty_pipe_race")
+    assert not user.workspace.offers("Mismatch")
+    user.press("Ctrl+H")
+    user.finish_work()
+    user.click(user.show("Mismatch").worst)
+    assert ["overwritten too soon" in text for text in texts(user.panels.origin.tree)] == [False, False, True, False]

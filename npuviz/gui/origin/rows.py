@@ -86,12 +86,13 @@ class TreeRows(RowList):
         if row not in self._notes:
             self._notes[row] = self.tree.note(branch)
         hop, (note, alarming) = branch.first, self._notes[row]
+        where = [] if hop.step is None else step_cells(self.tree.trace, hop.step)
         return [
             Cell("", theme.text, 8 + _indent(branch)),
             Cell(cell_name(hop.cell), theme.text, mono=True),
             Cell(f"= {short_number(hop.value)}", theme.nan if hop.is_extreme else theme.muted, mono=True),
             Cell(note, theme.error if alarming else theme.muted, 0),
-            *(step_cells(self.tree.trace, hop.step) if hop.step is not None else []),
+            *(where[-1:] if alarming else where),  # a fault needs the room more than the call's name does
         ]
 
     def _describe(self, row: int) -> str:
