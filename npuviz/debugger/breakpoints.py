@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from npuviz.debugger.conditions import Condition
+from npuviz.debugger.tally import tally
 from npuviz.debugger.triggers import OnLine, Probe, Trigger, parse_breakpoint
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class Breakpoints:
         self._trace, self._issued, self._probes = trace, Counter(), {}
         if trace is None:
             return
-        for site, count in zip(trace.sites, np.bincount(trace.site_of, minlength=len(trace.sites)), strict=True):
+        for site, count in zip(trace.sites, tally(trace).instructions.sum(axis=1), strict=True):
             if count:
                 self._issued.update(dict.fromkeys(((frame.file, frame.line) for frame in site.stack), int(count)))
         points, self._points = self._points, {}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from npuviz.debugger.breakpoints import Line
+from npuviz.debugger.tally import tally
 from simulator.chip import Pipe
 
 if TYPE_CHECKING:
@@ -54,9 +55,10 @@ def _mentioning(trace: Trace, steps: np.ndarray, word: str) -> np.ndarray:
 
 def filter_choices(trace: Trace) -> dict[str, list[str]]:
     """The values that occur in the run, by field of InstructionFilter."""
+    counts = tally(trace).instructions
     return {
-        "pipe": [Pipe(int(pipe)).name for pipe in np.flatnonzero(np.bincount(trace.pipe_of))],
-        "op": sorted({trace.sites[site].op for site in np.flatnonzero(np.bincount(trace.site_of))}),
+        "pipe": [Pipe(int(pipe)).name for pipe in np.flatnonzero(counts.sum(axis=0))],
+        "op": sorted({trace.sites[site].op for site in np.flatnonzero(counts.sum(axis=1))}),
         "tensor": sorted({tensor.unique_name for tensor in trace.tensors}),
     }
 
@@ -69,8 +71,7 @@ class LineCost:
 
 def line_costs(trace: Trace) -> dict[Line, LineCost]:
     """A line is charged with its own instructions and with those of the functions that it calls."""
-    cells = trace.site_of.astype(np.int64) * len(Pipe) + trace.pipe_of
-    busy = np.bincount(cells, trace.schedule.busy, len(trace.sites) * len(Pipe)).reshape(-1, len(Pipe))
+    busy = tally(trace).busy_cycles
     by_line: dict[Line, np.ndarray] = defaultdict(lambda: np.zeros(len(Pipe)))
     for site, cycles in zip(trace.sites, busy, strict=True):
         if cycles.any():

@@ -10,7 +10,9 @@ import numpy as np
 
 from npuviz.debugger.bookmarks import Bookmark
 from npuviz.debugger.breakpoints import follow_line
+from npuviz.debugger.lanes import lanes_of
 from npuviz.debugger.session import Cursor, Session, cursor_at
+from npuviz.debugger.tally import tally
 from npuviz.debugger.walk import sites_with_data
 from simulator.chip import Pipe
 
@@ -35,6 +37,23 @@ def opening_cursor(trace: Trace) -> Cursor:
     pipes = trace.pipe_of[working]
     telling = next((working[pipes == pipe] for pipe in (Pipe.M, Pipe.V, Pipe.MTE3) if (pipes == pipe).any()), steps)
     return cursor_at(trace, int(telling[len(telling) // 2]))
+
+
+def prepare(trace: Trace) -> None:
+    """Ask the questions that opening will, and that take a pass over the run. Call it before any view has the trace."""
+    tally(trace)
+    cursor = opening_cursor(trace)
+    if cursor.step is None:
+        return
+    for core in range(len(trace.cores)):
+        for lane in lanes_of(trace, core):
+            lane.share(0, trace.cycles)
+    trace.schedule.busy_share(Pipe.V)
+    state = trace.around(cursor.step)
+    for tensor, live in trace.tensors_at(cursor.core, cursor.step):
+        if live:
+            trace.layout(tensor)
+            state.bytes(tensor, cursor.core)
 
 
 def open_afresh(

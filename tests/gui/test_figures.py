@@ -1,6 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QGuiApplication, QImage
 
 import npuviz
@@ -57,6 +58,6 @@ def test_a_name_that_looks_like_markup_stays_text(user, tmp_path, save):
     user.window.runs.adopt(npuviz.run(samples.write(tmp_path, samples.NESTED.replace('"work_ub"', repr(name)))))
     user.settle()
     assert name in user.panels.inspector.tabs.labels
-    assert "&lt;/script&gt;&lt;b&gt;" in user.panels.instructions.explanation.parentWidget().toolTip()
+    assert "&lt;/script&gt;&lt;b&gt;" in user.tooltip(user.panels.instructions.explanation, QPoint(5, 5))
     for panel in ("Instructions", "Inspector", "Core", "Memory map"):
         assert name in words_of(save(user, panel, "figure.svg"))

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from npuviz.catalog import bundled_folders
 from npuviz.debugger.launching import Request
-from npuviz.debugger.places import open_afresh, reopen
+from npuviz.debugger.places import open_afresh, prepare, reopen
 from npuviz.debugger.session import Session
 from npuviz.debugger.settings import LaunchForm
 from npuviz.gui.frame.task import Report, Tasks
@@ -117,4 +117,6 @@ class Runs(QObject):
 
 
 def _run(request: Request, report: Report, cancel: Event) -> Run:
-    return execute(request.job(), progress=report, cancel=cancel)
+    run = execute(request.job(), progress=report, cancel=cancel)
+    prepare(run._trace)
+    return run

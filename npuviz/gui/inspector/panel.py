@@ -33,7 +33,6 @@ from npuviz.gui.widgets import (
     SegmentedButtons,
     TabBar,
     header_row,
-    plain_tooltip,
     set_role,
 )
 from npuviz.gui.widgets.tabs import MARGIN_PX
@@ -133,7 +132,6 @@ class InspectorPanel(Panel):
         self.pin.setText("Unpin" if declared in self.choice.pinned else "Pin")
         reading = " (overridden)" if subject != declared else " (inferred)" * fractal
         self.summary.setText(" · ".join([subject.summary() + reading, *self._lay_overlays(subject)]))
-        self.summary.setToolTip(plain_tooltip(self.summary.text()))
         self.format_form.show_subject(subject)
         self.slice_form.show_page(page)
         wanted = {self.slice_form: page.count > 1, self.format_form: self.offer_format.isChecked()}

@@ -14,7 +14,7 @@ from npuviz.debugger.listing import InstructionFilter, filter_choices
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme, mono_font, ui_font
-from npuviz.gui.widgets import LiveLabel, MenuButton, plain_tooltip, tool_button
+from npuviz.gui.widgets import LiveLabel, MenuButton, tool_button
 from npuviz.gui.widgets.field import Field
 from npuviz.gui.widgets.rows import Cell, RowList
 
@@ -159,7 +159,6 @@ class InstructionsPanel(Panel):
             waited = wording.wait_text(trace, session.step) + (f"  {indices}" if indices else "")
         self.explanation.setText(explanation)
         self.waited.setText(waited)
-        self._card.setToolTip(plain_tooltip(f"{explanation}\n{waited}"))
 
     def _fill_filter_menu(self) -> None:
         menu, trace = self.filter_button.choices, self.session.trace

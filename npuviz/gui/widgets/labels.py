@@ -2,9 +2,9 @@
 
 from html import escape
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip, QWidget
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -51,6 +51,12 @@ class LiveLabel(ElidedLabel):
         super().__init__("\n".join(" " * lines), role)
         self._text, self._lines = "", lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and not self.toolTip():  # the text may have been cut short
+            QToolTip.showText(event.globalPos(), plain_tooltip(self._text), self)
+            return True
+        return super().event(event)
 
     def text(self) -> str:
         return self._text

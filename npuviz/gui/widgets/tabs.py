@@ -38,10 +38,12 @@ class TabBar(QWidget):
             self.labels = list(labels)
             self.set_current(self.current)
             self.updateGeometry()
+            self.update()
 
     def set_current(self, index: int) -> None:
-        self.current = max(min(index, len(self.labels) - 1), 0)
-        self.update()
+        before, self.current = self.current, max(min(index, len(self.labels) - 1), 0)
+        if before != self.current:
+            self.update()
 
     def tab_rect(self, index: int) -> QRect:
         """Empty for a tab that is left to the menu."""
