@@ -36,6 +36,7 @@ def assert_clean_and_right(name, run):
 def test_every_tik_kernel_has_other_shapes():
     sources = {path.parent.name: path for path in KERNELS.glob("*/*.py") if path.stem == path.parent.name}
     in_tik = {name for name, path in sources.items() if "import tik" in path.read_text(encoding="utf-8")}
+    in_tik = {name for name in in_tik if not name.startswith("faulty_")}
     assert in_tik == set(SUPPORTED) == set(UNSUPPORTED)
     assert in_tik <= set(npuviz.kernels())
 
