@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from simulator.trace import Trace
 
 HISTORY_LENGTH = 200
+_PANELS_OF_FINDINGS = {
+    "mismatch": "Mismatch",
+    "buffer-overflow": "Memory map",
+    "core-race": "Tiling",
+    "unwritten-output": "Tiling",
+}
 
 
 class Change(Flag):
@@ -159,8 +165,8 @@ class Session:
             self.select_tensor(cells[0].tensor)
         if finding.file and finding.line:
             self.show_line(finding.file, finding.line)
-        if finding.kind == "mismatch":
-            self.show_panel("Mismatch")
+        if finding.kind in _PANELS_OF_FINDINGS:
+            self.show_panel(_PANELS_OF_FINDINGS[finding.kind])
 
     def go_to_bookmark(self, bookmark: Bookmark) -> None:
         self.go_to(bookmark.step)

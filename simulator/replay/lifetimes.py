@@ -17,17 +17,16 @@ from simulator.recording.records import Tensor
 
 
 @export
-def _survey(
-    machine: Machine, steps: Int32s, count: int, bin_of: Int32s, bins: int, uses: Bytes, scopes: Int32s
-) -> None:
+def _survey(machine: Machine, steps: Int32s, count: int, spans: Int32s, bins: int, uses: Bytes, scopes: Int32s) -> None:
     for position in range(count):
         step = steps[position]
         fill_words(machine, machine.rows[step].site, row_values(machine, step), False)
         scopes[position] = machine.bench.fields.scope
         for index in range(machine.bench.op.operand_count):
             tensor = operand(machine, index).tensor
-            if tensor != ABSENT and 0 <= bin_of[position] < bins:
-                uses[tensor * bins + bin_of[position]] |= READ if index else WRITE
+            if tensor != ABSENT:
+                for stretch in range(max(spans[2 * position], 0), min(spans[2 * position + 1] + 1, bins)):
+                    uses[tensor * bins + stretch] |= READ if index else WRITE
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +52,9 @@ class BufferUse:
 
 
 def buffer_uses(
-    recording: Recording, steps: NDArray[np.int32], starts: NDArray[np.int64], edges: NDArray[np.floating]
+    recording: Recording, steps: NDArray[np.int32], held: NDArray[np.int64], edges: NDArray[np.floating]
 ) -> list[BufferUse]:
-    """For one core's `steps`, which start at `starts`, in the stretches between `edges`.
+    """For one core's `steps`, in the stretches between `edges`. `held` has each one's first and last cycle.
 
     A tensor is alive while its declaration is in scope. One that has no scope, or is one of several placings
     of its declaration, is alive from its first use to its last.
@@ -63,10 +62,10 @@ def buffer_uses(
     if not len(steps):
         return []
     bins, catalog = len(edges) - 1, recording.catalog
-    bin_of = (edges.searchsorted(starts, side="right") - 1).astype(np.int32)
+    spans = (edges.searchsorted(held, side="right") - 1).astype(np.int32)
     uses, scopes = np.zeros((len(recording.tensors), bins), np.uint8), np.zeros(len(steps), np.int32)
-    _survey(recording.new_machine(), steps, len(steps), bin_of, bins, uses, scopes)
-    moment_bins, moment_scopes = _moments(bin_of, scopes, bins)
+    _survey(recording.new_machine(), steps, len(steps), spans, bins, uses, scopes)
+    moment_bins, moment_scopes = _moments(spans[:, 0], scopes, bins)
     in_scope = np.zeros((len(catalog.declarations), len(moment_bins)), np.bool_)
     for scope in np.unique(moment_scopes).tolist():
         declared = [link.declaration for link in catalog.chain(scope) if link.declaration is not None]

@@ -26,7 +26,12 @@ def test_gaps_and_overlaps_are_found_and_shared_reads_are_no_flaw(tmp_path):
 
 def test_tensors_live_one_after_another_and_the_peak_is_the_larger(tmp_path):
     trace = npuviz.run(samples.write(tmp_path, samples.TWO_SCOPES))._trace
-    (ub,) = buffer_uses(trace.recording, trace.steps_of(0), trace.schedule.start, np.linspace(0, trace.cycles, 200))
+    (ub,) = buffer_uses(
+        trace.recording,
+        trace.steps_of(0),
+        np.column_stack([trace.schedule.start] * 2),
+        np.linspace(0, trace.cycles, 200),
+    )
     lives = {life.tensor.name: np.flatnonzero(life.alive) for life in ub.lives}
     assert lives["small"].max() <= lives["large"].min()
     assert (ub.live_bytes[0], ub.live_bytes.max(), ub.live_bytes[-1]) == (256, 1024, 1024)

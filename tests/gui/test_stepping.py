@@ -126,7 +126,7 @@ def test_a_tensors_variable_gives_a_preview_and_selects_it(debugging):
     assert "work_ub</b>  UB · float16 · 128" in tip
     assert "data:image/png" in tip
     assert "row = 0" in source.tip_at(point_at("row"))
-    assert not source.tip_at(QPoint(1, point_at("row").y()))
+    assert "t.data_move(work, x[core, row, 0], 0, 1, 8, 0, 0)" in source.tip_at(QPoint(1, point_at("row").y()))
     debugging.qtbot.mouseDClick(source.view.viewport(), Qt.MouseButton.LeftButton, pos=point_at("work"))
     assert debugging.session.selected_tensor.name == "work_ub"
 

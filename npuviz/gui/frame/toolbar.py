@@ -4,14 +4,12 @@ from functools import partial
 
 import qtawesome
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.frame.commands import HARDWARE_ORDER, Commands, key_text
 from npuviz.gui.frame.player import SPEEDS, Player
-from npuviz.gui.heatmap.drawing import first_that_fits, font
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets import ElidedLabel, LiveLabel, MenuButton, plain_tooltip, set_role, tool_button
@@ -50,7 +48,7 @@ class Toolbar(Panel):
         self.order.clicked.connect(commands[HARDWARE_ORDER].trigger)
         self.buttons: dict[str, QToolButton] = {}
 
-        row = self._row = QHBoxLayout(self)
+        row = QHBoxLayout(self)
         row.setContentsMargins(16, 2, 8, 8)
         row.setSpacing(4)
         for label in (self.title, self.subtitle):
@@ -89,17 +87,18 @@ class Toolbar(Panel):
         if trace and trace.cores:
             self.core.set_label(trace.cores[session.core].name)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_position()
-
     def _show_position(self) -> None:
         """As much of it as there is room for."""
         session, trace = self.session, self.session.trace
         texts = [wording.step_text(session) if trace else ""]
         if trace and trace.steps:
-            cycles = (wording.cycle_text(trace, session.cycle), f"cycle {session.cycle:,} (estimated)")
+            cycles = (
+                wording.cycle_text(trace, session.cycle),
+                f"cycle {session.cycle:,} (estimated)",
+                f"cycle ≈ {session.cycle:,}",
+            )
             texts = [*(f"{texts[0]}     {cycle}" for cycle in cycles), texts[0], texts[0].partition(" of ")[0]]
-        self.position.setText(first_that_fits(texts, self.position.width() - 4, font(13)) or texts[-1])
+        self.position.offer(texts)
 
     def _show_run(self) -> None:
         trace, theme = self.session.trace, current_theme()
@@ -117,7 +116,6 @@ class Toolbar(Panel):
             self.verdict.setText(f"{'✕' if tone == 'error' else '✓'} {text}")
             self.verdict.setToolTip(plain_tooltip(trace.findings[0].message if trace.findings else ""))
             set_role(self.verdict, tone)
-        self._row.activate()
 
     def _show_playback(self) -> None:
         theme, icon = current_theme(), "mdi6.pause" if self._player.playing else "mdi6.play"

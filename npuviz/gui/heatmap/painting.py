@@ -13,7 +13,7 @@ from npuviz.gui.heatmap.subject import Mask, Offsets
 from npuviz.gui.theme import current_theme
 
 MARK_PX = 2
-LIT_OPACITY = 0.3
+LIT_OPACITY, MOST_TINTED_SHARE = 0.3, 0.25
 PRINT_SCALE = 3
 
 
@@ -56,10 +56,12 @@ def paint_outline(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF,
 
 
 def paint_lit(painter: QPainter, mask: Mask, whole: QRectF, visible: QRectF) -> None:
-    painter.save()
-    painter.setOpacity(painter.opacity() * LIT_OPACITY)
-    paint_marks(painter, mask, whole, visible, current_theme().lit)
-    painter.restore()
+    """A few cells are tinted too. Tinting many would hide their values."""
+    if mask.mean() < MOST_TINTED_SHARE:
+        painter.save()
+        painter.setOpacity(painter.opacity() * LIT_OPACITY)
+        paint_marks(painter, mask, whole, visible, current_theme().lit)
+        painter.restore()
     paint_outline(painter, mask, whole, visible, current_theme().lit)
 
 

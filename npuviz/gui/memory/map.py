@@ -96,7 +96,9 @@ class MemoryMap(Canvas):
         worked = (trace.schedule.start[steps].min(), trace.schedule.end[steps].max()) if len(steps) else (0, 1)
         first, last = map(float, self._zoomed or session.time_range or worked)
         self.axis = Axis(max(trace.cycles, 1), left_px=ADDRESSES_PX, width_px=width).showing(first, last)
-        self.uses = buffer_uses(trace.recording, steps, trace.schedule.start[steps], self.axis.edges(BIN_PX))
+        starts = trace.schedule.start[steps]
+        held = np.column_stack([starts, starts + trace.schedule.busy[steps] - 1])
+        self.uses = buffer_uses(trace.recording, steps, held, self.axis.edges(BIN_PX))
         weights = np.sqrt([len({life.tensor.address for life in use.lives}) + 0.5 for use in self.uses])
         heights = (
             weights / max(weights.sum(), 1) * max(self.height() - RULER_PX - TITLE_PX * len(weights) - 2, 0)
@@ -146,7 +148,7 @@ def _stretches(marked: NDArray[np.bool_], row: QRectF) -> Iterator[QRectF]:
 
 
 def _use_px(row: QRectF) -> float:
-    return min(max(row.height() // 5, 2), 6)
+    return min(max(row.height() // 3, 2), 16)
 
 
 def _draw_life(painter: QPainter, life: Lifetime, row: QRectF) -> None:
@@ -158,14 +160,14 @@ def _draw_life(painter: QPainter, life: Lifetime, row: QRectF) -> None:
             blend(
                 theme.panel,
                 theme.cores[life.tensor.declaration % len(theme.cores)],
-                0.42 - 0.12 * (life.tensor.copy % 2),
+                0.36 - 0.1 * (life.tensor.copy % 2),
             ),
         )
-    edge = QRectF(row.left(), row.bottom() - _use_px(row), row.width(), _use_px(row))
+    edge = QRectF(row.left(), row.bottom() - _use_px(row) / 2, row.width(), _use_px(row) / 2)
     for bit, colour in ((READ, theme.read), (WRITE, theme.write)):
         for area in _stretches(life.uses & bit > 0, edge):
             painter.fillRect(area, colour)
-        edge.setHeight(edge.height() / 2)
+        edge.translate(0, -edge.height())
 
 
 def _draw_scale(painter: QPainter, use: BufferUse, band: QRectF, capacity: int) -> None:

@@ -122,6 +122,8 @@ class Workspace(QMainWindow):
         menu.popup(point)
 
     def _follow_request(self, changes: Change) -> None:
+        if Change.RUN in changes and self._session.previous is None:
+            self.cards["Chip"].choose("Core")  # a kernel is first seen as data moving through the chip
         if Change.PANEL in changes and self._session.shown_panel:
             self.show_panel(self._session.shown_panel)
 

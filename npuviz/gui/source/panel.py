@@ -115,8 +115,9 @@ class SourcePanel(Panel):
     def tip_at(self, point: QPoint) -> str:
         if self.file is None or self.file.error:
             return ""
-        findings = self._findings().get(self.view.line_at(point.y()), [])
-        return preview(self.session, self.view.word_at(point)) or plain_tooltip(_describe(findings))
+        line = self.view.line_at(point.y())
+        words = _describe(self._findings().get(line, [])) or self.view.clipped_text(line)
+        return preview(self.session, self.view.word_at(point)) or plain_tooltip(words)
 
     def _runnable_file(self) -> SourceFile | None:
         self.flush()
@@ -187,8 +188,11 @@ class SourcePanel(Panel):
                 underlines={number: found[0].severity for number, found in findings.items()},
             )
             step = 0 if session.step is None else session.step + session.done
-            faults = [each for each in findings.get(line or 0, []) if each.severity == "error" and each.step == step]
-            note = (line, _describe(faults)) if line and faults else None
+            shown = session.shown_line[1] if session.shown_line and session.shown_line[0] == file.path else line
+            faults = [
+                each for each in findings.get(shown or 0, []) if each.severity == "error" and each.step in (step, None)
+            ]
+            note = (shown, _describe(faults)) if shown and faults else None
         if note != self.view.note:
             self.view.set_note(note)
         if self.view.marks != before:

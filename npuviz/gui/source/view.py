@@ -127,6 +127,10 @@ class CodeView(QTextEdit):
         cursor.select(QTextCursor.SelectionType.WordUnderCursor)
         return cursor.selectedText() if start <= point.x() <= end else ""
 
+    def clipped_text(self, line: int) -> str:
+        """The line, if it runs out of view."""
+        return self._block(line).text().strip()[:1000] if self._code_span(line)[1] > self.viewport().width() else ""
+
     def visible_lines(self) -> Iterator[tuple[int, QRect]]:
         for line in range(max(self.line_at(0) - 1, 1), self.line_at(self.viewport().height()) + 1):
             yield line, self.line_rect(line)

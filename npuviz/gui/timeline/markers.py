@@ -86,9 +86,13 @@ def paint_playhead(painter: QPainter, axis: Axis, cycle: int, bottom: float) -> 
     if not axis.first <= cycle <= axis.last:
         return
     theme, x, text, face = current_theme(), round(axis.x(cycle)), f"{cycle:,}", font(10, bold=True)
-    painter.fillRect(QRectF(x - 1, 10, 1.5, bottom - 10), theme.text)
     width = text_width(text, face) + 14
     flag = QRectF(min(x - width / 2, axis.right_px + 10 - width), 1, width, RULER_PX - 5)
+    for tick in axis.ticks():
+        label = QRectF(axis.x(tick) + 2, 1, text_width(f"{tick:,}", font(10)) + 4, RULER_PX - 5)
+        if label.intersects(flag):
+            painter.fillRect(label, theme.panel)
+    painter.fillRect(QRectF(x - 1, 10, 1.5, bottom - 10), theme.text)
     draw_box(painter, flag, 4, theme.text)
     draw_text(painter, flag, text, theme.panel, face, CENTRE)
 

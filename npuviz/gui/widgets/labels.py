@@ -1,5 +1,6 @@
 """Labels that show users' text as text, never as markup."""
 
+from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -49,21 +50,27 @@ class LiveLabel(ElidedLabel):
 
     def __init__(self, role: str = "muted", *, lines: int = 1) -> None:
         super().__init__("\n".join(" " * lines), role)
-        self._text, self._lines = "", lines
+        self._texts: Sequence[str] = [""]
+        self._lines = lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and not self.toolTip():  # the text may have been cut short
-            QToolTip.showText(event.globalPos(), plain_tooltip(self._text), self)
+            QToolTip.showText(event.globalPos(), plain_tooltip(self._texts[0]), self)
             return True
         return super().event(event)
 
     def text(self) -> str:
-        return self._text
+        fitting = (text for text in self._texts[:-1] if self.fontMetrics().horizontalAdvance(text) < self.width())
+        return next(fitting, self._texts[-1])
 
     def setText(self, text: str) -> None:
-        if text != self._text:
-            self._text = text
+        self.offer([text])
+
+    def offer(self, texts: Sequence[str]) -> None:
+        """The first that fits is shown."""
+        if texts != self._texts:
+            self._texts = texts
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -71,7 +78,7 @@ class LiveLabel(ElidedLabel):
             super().paintEvent(event)
         else:
             with QPainter(self) as painter:
-                painter.drawText(self.contentsRect(), Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap, self._text)
+                painter.drawText(self.contentsRect(), Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap, self.text())
 
 
 class EmptyState(QLabel):

@@ -127,7 +127,7 @@ def header_row(tabs: TabBar, *right: QWidget) -> QHBoxLayout:
     """A card's first row: its tabs, then widgets at the right edge."""
     row = QHBoxLayout()
     row.setContentsMargins(MARGIN_PX, 0, MARGIN_PX, 0)
-    row.addWidget(tabs)
+    row.addWidget(tabs, alignment=Qt.AlignmentFlag.AlignTop)
     row.addStretch()
     for widget in right:
         row.addWidget(widget)
