@@ -1,12 +1,13 @@
 """Everything that `import npuviz` offers."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any
 
 from npuviz.catalog import bundled
 from npuviz.results import Run
 from npuviz.runner import execute
+from npuviz.saved_run import SUFFIX
 from npuviz.state import State
 from npuviz.targets import resolve
 from simulator.errors import LoadError
@@ -41,7 +42,7 @@ def run(
     max_steps: int | None = None,
     timeout: float | None = None,
 ) -> Run:
-    """Simulate a bundled kernel, a Python file or a launch file, in a child process, and return the recording.
+    """Simulate a bundled kernel, a source file, a sample folder or a launch file, in a child process, and return the recording.
 
     `entry` is called with `args` and `kwargs`, in which a string such as "float16[8,2048]" describes a tensor.
     `inputs` and `expected` are lists in declaration order or dicts by name, of arrays or paths. An input may also be
@@ -57,8 +58,10 @@ def run(
 
 
 def load(path: AnyPath) -> Run:
-    """Reserved for opening a saved run."""
-    raise LoadError("this version of npuviz cannot open saved runs", str(path))
+    """Open a run that `Run.save` wrote. It needs no kernel file and no compiler, and executes no code from the file."""
+    if not fspath(path).lower().endswith(SUFFIX):
+        raise LoadError(f"the name of a saved run ends in {SUFFIX}", fspath(path))
+    return execute(resolve(path))
 
 
 def kernels() -> list[str]:

@@ -3,13 +3,15 @@
 import operator
 from dataclasses import asdict
 from functools import cached_property
-from os import PathLike
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from npuviz.source_kinds import source_kind
+from npuviz import saved_run
+from npuviz.command_line import command_for
+from npuviz.source_kinds import SAVED_RUN, source_kind
 from npuviz.state import State
 from simulator.chip import Pipe
 from simulator.findings import Finding
@@ -25,6 +27,9 @@ class Run:
     def __init__(self, trace: "Trace", job: Job) -> None:
         self._trace, self._job = trace, job
         self._title = job.title or job.source.stem
+        about = saved_run.read_about(job.source) if source_kind(job.source) is SAVED_RUN else None
+        self._command = about.command if about else command_for(job)
+        self._bookmarks = [mark for mark in about.bookmarks if 0 <= mark.step <= trace.steps] if about else []
 
     def __repr__(self) -> str:
         verdict = "ok" if self.ok else "failed"
@@ -112,8 +117,11 @@ class Run:
         export(self, path)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Reserved for saving a run."""
-        raise NotImplementedError("this version of npuviz cannot save runs")
+        """Write a `.npurun` file with the sources, the inputs and the bookmarks. `npuviz.load` opens it anywhere."""
+        if not fspath(path).lower().endswith(saved_run.SUFFIX):
+            raise ValueError(f"the name of a saved run must end in {saved_run.SUFFIX}, unlike {fspath(path)!r}")
+        about = saved_run.About(self._title, self._trace.order, self._command, tuple(self._bookmarks))
+        saved_run.save(self._trace, about, path)
 
     def show(self) -> None:
         """Open the window on this run, and return when it closes."""

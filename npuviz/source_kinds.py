@@ -21,9 +21,10 @@ _PYTHON = SourceKind(
     "TIK", "simulator.frontends.python_host:run_python", ("blocks", "sources", "include_dirs", "defines", "auto_sync")
 )
 _CPP = SourceKind("Ascend C", "simulator.frontends.ascendc.run:prepare", builds=True)
+SAVED_RUN = SourceKind("a saved run", "simulator.archive.restoring:restore")
 _PYTHON_MARKS = {"PyPTO": r"\b(import|from) pypto\b", "TIK": r"\bTik\(", "TBE DSL": r"\bplaceholder\("}
 
-SOURCE_KINDS = {".py": _PYTHON} | dict.fromkeys(SUFFIXES, _CPP)
+SOURCE_KINDS = {".py": _PYTHON, ".npurun": SAVED_RUN} | dict.fromkeys(SUFFIXES, _CPP)
 
 
 def source_kind(source: Path) -> SourceKind:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from npuviz import saved_run
 from npuviz.catalog import bundled_folders
 from npuviz.keywords import CHECKS, check_keyword, locate
 from npuviz.launch_file import LAUNCH_FILE_NAME, read_launch_file
@@ -13,6 +14,7 @@ from simulator.frontends.ascendc.folders import folder_keywords
 from simulator.frontends.job import Job
 from simulator.hints import did_you_mean
 
+_SAVED_RUN_SECONDS = 3600.0
 _KEYWORDS = [key for key in CHECKS if key not in ("source", "description")]
 
 
@@ -22,6 +24,9 @@ def resolve(target: str | os.PathLike[str], **given: Any) -> Job:
         path = _find(target)
     except (OSError, ValueError) as error:
         raise LoadError(f"cannot open it: {getattr(error, 'strerror', None) or error}", str(target)) from None
+    named = tuple(key for key, value in given.items() if value is not None)
+    if path.suffix.lower() == saved_run.SUFFIX:
+        return saved_run_job(path, **{key: given[key] for key in named})
     source, keywords = path, {}
     if path.suffix.lower() == ".toml":
         launch = read_launch_file(path)
@@ -40,11 +45,22 @@ def resolve(target: str | os.PathLike[str], **given: Any) -> Job:
             keywords[key] = keywords[key] | checked if both_dicts else checked
 
     title = path.parent.name if path.name == LAUNCH_FILE_NAME else path.stem
-    job, plain = Job(source, title=title, **{"workdir": source.parent, **keywords}), Job(source, source.parent)
+    job, plain = (
+        Job(source, target=os.fspath(target), given=named, title=title, **{"workdir": source.parent, **keywords}),
+        Job(source, source.parent),
+    )
     for key in kind.unused_keywords:
         if getattr(job, key) != getattr(plain, key):
             raise LoadError(f"{key} is for Ascend C, and means nothing for a {kind.language} kernel", str(source))
     return job
+
+
+def saved_run_job(path: Path, order: str | None = None, **others: Any) -> Job:
+    if others:
+        raise LoadError(f"a saved run opens as it was recorded, so it takes no {min(others)}", str(path))
+    about = saved_run.read_about(path)
+    chosen = check_keyword("order", order or about.order, path.parent)
+    return Job(path, path.parent, order=chosen, timeout=_SAVED_RUN_SECONDS, title=about.title)
 
 
 def _find(target: str | os.PathLike[str]) -> Path:
@@ -53,8 +69,6 @@ def _find(target: str | os.PathLike[str]) -> Path:
         raise LoadError(f"a target is a bundled kernel's name or a path, not {target!r}")
     kernels = bundled_folders()
     path = kernels[target] if isinstance(target, str) and target in kernels else locate(target, Path.cwd())
-    if path.suffix.lower() == ".npurun":
-        raise LoadError("this version of npuviz cannot open saved runs", str(path))
     if path.is_dir():
         return path / LAUNCH_FILE_NAME if (path / LAUNCH_FILE_NAME).is_file() else path
     if not path.exists():

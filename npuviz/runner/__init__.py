@@ -1,18 +1,24 @@
 """Runs a Job in a child process, so that nothing the user's program does can take the caller with it."""
 
+import importlib
 import tempfile
 import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from npuviz.results import Run
 from npuviz.runner.child import Child, keep_one_warm, take_child
 from npuviz.runner.mailbox import Mailbox, Phase, encode_request
 from npuviz.runner.postmortem import explain_death, overtime
+from npuviz.source_kinds import SAVED_RUN, source_kind
 from simulator.errors import LoadError
 from simulator.findings import Finding
 from simulator.frontends.job import Job
+
+if TYPE_CHECKING:
+    from simulator.trace import Trace
 
 _POLL_SECONDS = 0.005
 _PROGRESS_SECONDS = 0.2
@@ -38,12 +44,9 @@ def execute(
         mailbox = Mailbox(Path(folder))
         request = encode_request(job, mailbox)
         with take_child() as child:
-            # Imported here so that it loads while the child starts.
-            from simulator.recording.recording import Recording
-            from simulator.trace import Trace
-
             report("Starting")
             child.send(request)
+            importlib.import_module("simulator.trace")  # while the child starts
             _await_start(child, mailbox, report, cancel)
             if expect_more:
                 keep_one_warm()
@@ -51,10 +54,28 @@ def execute(
         if error := mailbox.load_error():
             raise error
         report("Timing and checking")
-        trace = Trace(Recording(mailbox.recording), extra_findings=[fault] if fault else [], order=job.order)
+        trace = _analyse(mailbox, job, fault)
     if cancel.is_set():
         raise Cancelled
     return Run(trace, job)
+
+
+def _analyse(mailbox: Mailbox, job: Job, fault: Finding | None) -> "Trace":
+    from simulator.recording.recording import Recording
+    from simulator.trace import Trace
+
+    is_saved = source_kind(job.source) is SAVED_RUN
+    if is_saved and fault:
+        raise LoadError("the saved run is damaged: its instructions cannot be executed", str(job.source))
+    try:
+        recording = Recording(mailbox.recording)
+        if fault:
+            recording.catalog.add(fault)
+        return Trace(recording, order="hardware" if job.order == "hardware" else "program")
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        if not is_saved:
+            raise
+        raise LoadError(f"the saved run is damaged ({type(error).__name__}: {error})", str(job.source)) from None
 
 
 def _await_start(child: Child, mailbox: Mailbox, report: Callable[[str], None], cancel: threading.Event) -> None:

@@ -26,7 +26,7 @@ from simulator.native import library
 from simulator.recording.recorder import Recorder, RunStopped
 
 # Those of the parent too, so that all compiling is done in one wait, which can be cancelled.
-_NATIVE_MODULES = tuple(dict.fromkeys((*frontends.NATIVE_MODULES, *trace.NATIVE_MODULES)))
+_NATIVE_MODULES = tuple(dict.fromkeys((*frontends.NATIVE_MODULES, *trace.NATIVE_MODULES, "simulator.archive.loops")))
 # Loaded on demand elsewhere, by when a file in the user's folder could stand in for them.
 _LATE_IMPORTS = ("ml_dtypes", "numpy.random", "platformdirs")
 

@@ -66,7 +66,7 @@ class Recorder:
         self._cores: dict[tuple[CoreKind, int, int], int] = {}
         self._source_paths: set[str] = set()
         self._pool_used = self._channels = 0
-        self._last_site = -1
+        self._last_site, self._reads_sources = -1, True
 
     @property
     def steps(self) -> int:
@@ -251,7 +251,7 @@ class Recorder:
     # What the program says, and what is said about it
 
     def add_source(self, path: str | Path) -> None:
-        if str(path) not in self._source_paths:
+        if self._reads_sources and str(path) not in self._source_paths:
             self._source_paths.add(str(path))
             if Path(path).is_file():
                 self._add(Source(str(path), read_source(path)))
@@ -303,6 +303,26 @@ class Recorder:
         storable = array if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1 else array.astype(np.float64)
         np.save(files.expected_file(self._folder, len(self.catalog.expectations)), storable)
         self._add(Expectation(name, rtol, atol, max_mismatch))
+
+    # Restoring a saved run
+
+    def begin_restoring(self, chip: Chip, header: Header, steps: int) -> None:
+        """From here on no source is read from this machine: the saved run brings its own."""
+        self._seed, self._max_steps, self._reads_sources = header.seed, min(steps, (1 << 30) - 1), False
+        self.begin(chip, header.language)
+
+    def restore(self, record: Any) -> None:
+        if isinstance(record, Core):
+            self.memories.add_core()
+        (self._place if isinstance(record, Placement) else self._add)(record)
+
+    def restore_allocation(self, size_bytes: int, image: NDArray[np.uint8] | None, defined: bool) -> None:
+        self._add(replace(self.memories.allocate(size_bytes, image, zeros=False), defined=defined))
+
+    def restore_changes(self, changes: NDArray[np.int64]) -> None:
+        table = self._table("changes", len(changes))[: len(changes)]
+        table["step"], table["variable"], table["value"] = changes.T
+        self._counts.changes = len(changes)
 
     def _add(self, record: Any) -> int:
         self._log.write(to_line(record))
