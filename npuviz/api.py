@@ -42,7 +42,7 @@ def run(
     max_steps: int | None = None,
     timeout: float | None = None,
 ) -> Run:
-    """Simulate a bundled kernel, a source file, a sample folder or a launch file, in a child process, and return the recording.
+    """Simulate a bundled kernel, a source file, a sample folder or a launch file, and return the recording.
 
     `entry` is called with `args` and `kwargs`, in which a string such as "float16[8,2048]" describes a tensor.
     `inputs` and `expected` are lists in declaration order or dicts by name, of arrays or paths. An input may also be

@@ -1,4 +1,4 @@
-"""Records as JSON with their fields and enums by name, so that later releases can add to them; and back, with types checked."""
+"""Records as JSON, with fields and enums by name so that releases can add to them; and back, with types checked."""
 
 from dataclasses import fields, is_dataclass
 from enum import IntEnum
