@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,16 +41,13 @@ NATIVE_MODULES = (
     *_CHECK_MODULES,
     *_RECORDING_MODULES,
 )
-OrderName = Literal["program", "hardware"]
 _OF_ONE_ORDER = ("inputs", "outputs", "comparisons", "tracer", "uses", "_replay")
 
 
 class Trace:
     """Steps are numbered in recording order, across cores. Only `instruction` may be called from several threads."""
 
-    def __init__(
-        self, recording: Recording, extra_findings: Iterable[Finding] = (), order: OrderName = "program"
-    ) -> None:
+    def __init__(self, recording: Recording, extra_findings: Iterable[Finding] = (), order: str = "program") -> None:
         catalog = recording.catalog
         self.recording, self.chip, self.language = recording, recording.chip, recording.language
         self.cores, self.sites, self.launches, self.prints = (
@@ -70,8 +67,8 @@ class Trace:
         self._program_findings = find_all(recording, self.instruction, extra_findings)
         self._take_order(order)
 
-    def in_order(self, order: OrderName) -> "Trace":
-        """The same run, with its steps taking effect in another order."""
+    def in_order(self, order: str) -> "Trace":
+        """The same run, with its steps taking effect in "program" or in "hardware" order."""
         other = copy.copy(self)
         for name in _OF_ONE_ORDER:
             vars(other).pop(name, None)
@@ -166,7 +163,7 @@ class Trace:
     def uses(self) -> Uses:
         return Uses(self._replay)
 
-    def _take_order(self, order: OrderName) -> None:
+    def _take_order(self, order: str) -> None:
         self.order, self.findings = order, self._program_findings
         self._hardware: HardwareRun | None = None
         if order == "hardware" and has_races(self.findings):
