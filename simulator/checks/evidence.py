@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from simulator.checks.experiments.laboratory import Laboratory
 from simulator.checks.sweep.survey import Survey
 from simulator.chip import Buffer
 from simulator.findings import Cells, Finding, Severity
@@ -30,6 +31,10 @@ class Evidence:
     @cached_property
     def replay(self) -> Replay:
         return Replay(self.recording)
+
+    @cached_property
+    def laboratory(self) -> Laboratory:
+        return Laboratory(self.recording, self.survey)
 
     @cached_property
     def made_up_remark(self) -> str:

@@ -10,7 +10,7 @@ from math import isfinite, isnan
 import numpy as np
 
 from simulator.checks.evidence import Evidence, element
-from simulator.checks.experiments.laboratory import ORDINARY, Change, Laboratory, Patches, with_pattern
+from simulator.checks.experiments.laboratory import ORDINARY, Change, Patches, with_pattern
 from simulator.checks.sweep.model import Patch
 from simulator.dtypes import DType
 from simulator.findings import Finding
@@ -22,18 +22,18 @@ _MAX_ATTEMPTS = 4
 _MAX_OPERANDS = 4
 
 
-def non_finite_findings(evidence: Evidence, laboratory: Laboratory) -> Iterator[Finding]:
+def non_finite_findings(evidence: Evidence) -> Iterator[Finding]:
     if not evidence.survey.extreme_sites:
         return
-    extremes, sites = laboratory.extremes(), evidence.recording.rows["site"]
+    extremes, sites = evidence.laboratory.extremes(), evidence.recording.rows["site"]
     for _ in range(_MAX_ATTEMPTS):
         if not extremes.size:
             return
-        laboratory.run(extremes, after=True)
-        reached = next(filter(None, map(_spoiled, laboratory.changes())), None)
+        evidence.laboratory.run(extremes, after=True)
+        reached = next(filter(None, map(_spoiled, evidence.laboratory.changes())), None)
         if reached is None:
             return
-        patch, writer = _culprit(evidence, laboratory, extremes, reached)
+        patch, writer = _culprit(evidence, extremes, reached)
         at_site = sites[extremes["step"]] == sites[patch.step]
         if finding := _finding(evidence, patch, np.unique(extremes["step"][at_site]).size, reached, writer):
             yield finding
@@ -49,13 +49,15 @@ def _spoiled(change: Change) -> Change | None:
     return Change(change.tensor, change.flats[large], recorded[large], found[large]) if large.any() else None
 
 
-def _culprit(evidence: Evidence, laboratory: Laboratory, extremes: Patches, reached: Change) -> tuple[Patch, int]:
+def _culprit(evidence: Evidence, extremes: Patches, reached: Change) -> tuple[Patch, int]:
     """The first extreme result on which the first spoiled element depends, and the step that writes the element."""
     tensor, flat = reached.tensor, int(reached.flats[0])
     writer = evidence.survey.last_writer(tensor.memory, tensor.address + flat * tensor.dtype.size)
     # A small value shows even through later saturation, which would hide a large one.
     patches = with_pattern(extremes, ORDINARY)
-    return laboratory.culprit(patches, writer, lambda: laboratory.has_changed(tensor, flat), after=True), writer
+    return evidence.laboratory.culprit(
+        patches, writer, lambda: evidence.laboratory.has_changed(tensor, flat), after=True
+    ), writer
 
 
 def _finding(evidence: Evidence, patch: Patch, count: int, reached: Change, writer: int) -> Finding | None:

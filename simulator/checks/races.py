@@ -11,11 +11,10 @@ from simulator.findings import Cells, Finding, Severity
 from simulator.provenance.recipe import same_memory
 from simulator.recording.instruction import Access, Instruction
 
-_WITHIN_CORE = (Sign.PIPE_RACE, Sign.SAME_VALUES, Sign.SHORT_PRODUCT, Sign.RAW_POINTER, Sign.SCALAR_LOAD_FIRST)
+_WITHIN_CORE = (Sign.PIPE_RACE, Sign.SAME_VALUES, Sign.SHORT_PRODUCT, Sign.SCALAR_LOAD_FIRST)
 _REMARKS: dict[int, str] = {
     Sign.SAME_VALUES: " Both write the same values here, so this run cannot go wrong.",
     Sign.SHORT_PRODUCT: " The cube keeps products in order only if they have at least 10 fractals.",
-    Sign.RAW_POINTER: " The compiler's automatic sync does not see accesses through raw pointers.",
 }
 
 
@@ -32,8 +31,11 @@ class _Race:
 def race_findings(evidence: Evidence) -> Iterator[Finding]:
     for clue in evidence.survey.clues(*_WITHIN_CORE):
         yield _pipe_race(evidence, clue, _race(evidence, clue))
-    for clue in evidence.survey.clues(Sign.CORE_RACE, Sign.CORES_AGREE):
-        yield _core_race(evidence, clue, _race(evidence, clue))
+    for clue in evidence.survey.clues(Sign.CORE_RACE, Sign.CORES_AGREE, Sign.TAIL_READ):
+        race = _race(evidence, clue)
+        reader = clue.other if race.mine.writes else clue.step
+        if clue.sign != Sign.TAIL_READ or evidence.laboratory.matters(reader, race.mine.tensor, race.ranges):
+            yield _core_race(evidence, clue, race)
 
 
 def _race(evidence: Evidence, clue: Clue) -> _Race:
@@ -101,7 +103,7 @@ def _core_race(evidence: Evidence, clue: Clue, race: _Race) -> Finding:
         f"{race.earlier.site.call} at {evidence.line(clue.other, clue.step)} {_verb(race.theirs)}{_alias(race)} in "
         f"{evidence.worker(clue.other)}. Nothing orders the two, so {_consequence(evidence, clue, race)}"
     )
-    severity: Severity = "error" if clue.sign == Sign.CORE_RACE else "warning"
+    severity: Severity = "warning" if clue.sign == Sign.CORES_AGREE else "error"
     return evidence.finding("core-race", severity, message, clue.step, clue.count, [clue.other], race.cells)
 
 

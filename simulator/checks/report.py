@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from simulator.checks.capacity import capacity_findings
 from simulator.checks.evidence import Evidence
-from simulator.checks.experiments.laboratory import Laboratory
 from simulator.checks.flags import flag_findings
 from simulator.checks.layout_mismatch import layout_findings
 from simulator.checks.mismatch import mismatch_findings
@@ -30,9 +29,10 @@ _STOPS = ("crash", "limit", "deadlock")
 def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = ()) -> list[Finding]:
     """`extra` holds what was learnt from outside the recording."""
     found = [*recording.catalog.findings, *extra]
-    stopped = bool(recording.counts.halted) or any(finding.kind in _STOPS for finding in found)
+    told = {finding.kind for finding in found}  # a front end that has looked for a kind itself knows better
+    stopped = bool(recording.counts.halted) or not told.isdisjoint(_STOPS)
     evidence = Evidence(recording, decoder, Survey(recording, stopped))
-    if not any(finding.kind == "buffer-overflow" for finding in found):  # a front end that allocates knows better
+    if "buffer-overflow" not in told:
         found += capacity_findings(recording, decoder)
     for check in (
         operand_findings,
@@ -43,13 +43,12 @@ def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = 
         scalar_cache_findings,
     ):
         found += check(evidence)
-    if evidence.survey.junk_reads.size or evidence.survey.extreme_sites:
-        laboratory = Laboratory(recording, evidence.survey)
-        # Junk overflows all the time, and that is no fault of its own.
-        found += list(uninitialized_findings(evidence, laboratory)) or non_finite_findings(evidence, laboratory)
+    found += (junk := list(uninitialized_findings(evidence)))
+    if not any(finding.severity == "error" for finding in junk):  # junk overflows all the time
+        found += non_finite_findings(evidence)
     mismatches = list(mismatch_findings(recording))
     wrong_outputs = {recording.tensors[run.tensor].name for finding in mismatches for run in finding.cells[:1]}
-    if not stopped:
+    if not stopped and "unwritten-output" not in told:
         found += unwritten_findings(evidence, wrong_outputs)
     if not stopped and (mismatches or not recording.expected):
         found += layout_findings(evidence, outputs_are_wrong=bool(mismatches))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from simulator.checks.evidence import Evidence, element
-from simulator.checks.experiments.laboratory import ORDINARY, Change, Laboratory, Patches, with_pattern
+from simulator.checks.experiments.laboratory import ORDINARY, Change, Patches, with_pattern
 from simulator.checks.ranges import merged
 from simulator.checks.sweep.model import Patch
 from simulator.chip import Buffer
@@ -22,31 +22,31 @@ _PATTERNS = (0xFFFF, ORDINARY)
 _MAX_FINDINGS = 3
 
 
-def uninitialized_findings(evidence: Evidence, laboratory: Laboratory) -> Iterator[Finding]:
+def uninitialized_findings(evidence: Evidence) -> Iterator[Finding]:
     suspects, sites = evidence.survey.junk_reads, evidence.recording.rows["site"]
     for _ in range(_MAX_FINDINGS):
-        finding = _first_finding(evidence, laboratory, suspects) if suspects.size else None
+        finding = _first_finding(evidence, suspects) if suspects.size else None
         if finding is None:
             return
         yield finding
         suspects = suspects[sites[suspects["step"]] != sites[finding.step]]
 
 
-def _first_finding(evidence: Evidence, laboratory: Laboratory, suspects: Patches) -> Finding | None:
+def _first_finding(evidence: Evidence, suspects: Patches) -> Finding | None:
     for pattern in _PATTERNS:
         patches = with_pattern(suspects, pattern)
-        laboratory.run(patches, probes=pattern == ORDINARY)
-        for change in laboratory.changes():
-            if finding := _reaches_output(evidence, laboratory, patches, change):
+        evidence.laboratory.run(patches, probes=pattern == ORDINARY)
+        for change in evidence.laboratory.changes():
+            if finding := _reaches_output(evidence, patches, change):
                 return finding
-        if (loads := laboratory.changed_loads()).size:
-            return _reaches_scalar(evidence, laboratory, patches, int(loads[0]))
+        if (loads := evidence.laboratory.changed_loads()).size:
+            return _reaches_scalar(evidence, patches, int(loads[0]))
         if not evidence.survey.extreme_sites:  # nothing made a NaN, so none can hide the junk
             break
     return None
 
 
-def _reaches_output(evidence: Evidence, laboratory: Laboratory, patches: Patches, change: Change) -> Finding | None:
+def _reaches_output(evidence: Evidence, patches: Patches, change: Change) -> Finding | None:
     tensor, size = change.tensor, change.tensor.dtype.size
     runs = merged(tensor.address + change.flats * size, tensor.address + (change.flats + 1) * size)
     # An element that nothing writes changes too if the kernel reads it, but that is another finding.
@@ -55,7 +55,7 @@ def _reaches_output(evidence: Evidence, laboratory: Laboratory, patches: Patches
     if writer < 0:
         return None
     flat = (address - tensor.address) // size
-    patch = laboratory.culprit(patches, writer, lambda: laboratory.has_changed(tensor, flat))
+    patch = evidence.laboratory.culprit(patches, writer, lambda: evidence.laboratory.has_changed(tensor, flat))
     others = f" and {counted(change.flats.size - 1, 'more element')}" if change.flats.size > 1 else ""
     effect = f"the output {element(tensor, flat)}{others} depend{'' if others else 's'} on that junk"
     # Moves take whole blocks, so junk behind a short result is often meant, and ignored by whoever reads the output.
@@ -64,8 +64,8 @@ def _reaches_output(evidence: Evidence, laboratory: Laboratory, patches: Patches
     return _finding(evidence, patches, patch, "warning" if is_padding else "error", effect, writer, reached)
 
 
-def _reaches_scalar(evidence: Evidence, laboratory: Laboratory, patches: Patches, load: int) -> Finding:
-    patch = laboratory.culprit(patches, load, lambda: load in laboratory.changed_loads())
+def _reaches_scalar(evidence: Evidence, patches: Patches, load: int) -> Finding:
+    patch = evidence.laboratory.culprit(patches, load, lambda: load in evidence.laboratory.changed_loads())
     through = "" if patch.step == load else f"the scalar unit gets that junk at {evidence.line(load, patch.step)}, so "
     effect = f"{through}any branch, address or value made from it is arbitrary"
     return _finding(evidence, patches, patch, "warning", effect, load, ())

@@ -21,7 +21,9 @@ def unwritten_findings(evidence: Evidence, wrong_outputs: set[str]) -> Iterator[
         cells = evidence.cells(tensor, gaps)
         if missing_bytes == tensor.size_bytes:
             file, line = (tensor.where.file, tensor.where.line) if tensor.where else (None, None)
-            message = f"The output {tensor.name} is never written. {_advice(evidence, tensor)}"
+            message = (
+                f"The output {tensor.name} is never written. Copy the result to it, or check the conditions on the way."
+            )
             yield Finding("unwritten-output", severity, message + evidence.made_up_remark, file, line, cells=cells)
             continue
         step = _neighbour(evidence, tensor, *gaps[0])
@@ -31,12 +33,6 @@ def unwritten_findings(evidence: Evidence, wrong_outputs: set[str]) -> Iterator[
             "the elements next to those: check its count and offset, the loop around it, and the tail."
         )
         yield evidence.finding("unwritten-output", severity, message, step, cells=cells)
-
-
-def _advice(evidence: Evidence, tensor: Tensor) -> str:
-    if evidence.recording.language == "PyPTO":
-        return f"`{tensor.name} = …` only rebinds the name: use `{tensor.name}[:] = …`."
-    return "Copy the result to it, and check the conditions and counts on the way there."
 
 
 def _neighbour(evidence: Evidence, tensor: Tensor, start: int, end: int) -> int:

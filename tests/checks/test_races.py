@@ -70,13 +70,6 @@ def test_automatic_sync_orders_the_vector_pipe_with_itself_and_with_the_scalar_u
     assert kernel.kinds() == expected
 
 
-def test_automatic_sync_does_not_see_a_raw_pointer():
-    kernel = Manual(Ordering.VECTOR_AUTO)
-    kernel.do("dup", dst=(kernel.a, 0), mask=64)
-    kernel.do("load", Ordering.NONE, src=(kernel.a, 3))
-    assert kernel.kinds() == [("pipe-race", "warning")]
-
-
 def test_lanes_of_one_block_that_a_mask_keeps_apart_do_not_race():
     kernel = Manual()
     kernel.do("dup", dst=(kernel.a, 0), mask_mode=1, mask=0b0101)
@@ -151,6 +144,20 @@ def test_a_write_must_follow_the_reads_of_other_cores_even_if_its_own_core_read_
     assert (finding.kind, finding.related) == ("core-race", (reads[0],))
 
 
+@pytest.mark.parametrize("reader_is_first", [True, False])
+@pytest.mark.parametrize(("kept", "expected"), [(5, []), (6, [("core-race", "error")])])
+def test_reading_another_cores_elements_to_fill_a_block_is_a_race_only_if_they_are_used(
+    reader_is_first, kept, expected
+):
+    kernel = Manual(Ordering.ALL, output_size=kept)
+    for core in (0, 1) if reader_is_first else (1, 0):
+        kernel.on(core)
+        kernel.copy((kernel.a, 0), (kernel.x, 64 * core), 1)
+        target, count = ((kernel.x, 5), 8) if core else ((kernel.y, 0), kept)
+        kernel.do("copy_out", dst=target, src=(kernel.a, 0), burst_bytes=4 * count)
+    assert kernel.kinds() == expected
+
+
 def test_launches_are_ordered():
     kernel = Manual()
     store_from(kernel, 0, 0)
@@ -179,7 +186,7 @@ def test_more_split_blocks_than_the_first_pool_holds():
     for start in range(0, 68_000, 4000):
         last = kernel.do("copy_out", dst=(wide, 8 * start), src=(source, 0), bursts=4000, burst_bytes=4, dst_gap=28)
     kernel.on(1)
-    kernel.copy((kernel.a, 0), (wide, 8 * 67_999), 1)
+    kernel.do("load", src=(wide, 8 * 67_999))
     assert [(finding.kind, finding.related) for finding in kernel.findings()] == [("core-race", (last,))]
 
 

@@ -7,7 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from simulator.checks.experiments.loop import LOADS, PROBE_BYTES, PROBED, STORES, ChangedLoad, Rerun, rewind, run_again
+from simulator.checks.experiments.loop import (
+    LOADS,
+    PROBE_BYTES,
+    PROBED,
+    STORES,
+    SWAP,
+    ChangedLoad,
+    Rerun,
+    rewind,
+    run_again,
+)
+from simulator.checks.ranges import Ranges
 from simulator.checks.sweep.model import Patch
 from simulator.checks.sweep.survey import Survey
 from simulator.engine.garbage import fill_local
@@ -94,6 +105,14 @@ class Laboratory:
         run_again(self._rerun, self._survey.steps if end is None else end, rewind(self._rerun))
         if probes and self._extremes is None:
             self._extremes = self._rerun.pointees["extremes"][: self._rerun.extreme_count].copy()
+
+    def matters(self, step: int, tensor: Tensor, ranges: Ranges) -> bool:
+        """Whether an output or a scalar load depends on what one step reads in some bytes of global memory."""
+        for start, end in ranges:
+            self._spare[np.arange(start, end) % PROBE_BYTES] = 0xFF
+        swaps = [(moment, 0, tensor.id, SWAP, start, end) for moment in (step, step + 1) for start, end in ranges]
+        self.run(np.array(swaps, Patch.record_dtype))
+        return any(self.changes()) or self.changed_loads().size > 0
 
     def changes(self) -> Iterator[Change]:
         """How the last run's outputs differ from the recorded ones, where a core wrote them."""

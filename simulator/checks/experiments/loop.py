@@ -18,6 +18,7 @@ from simulator.native.structs import Bytes, Ref, Struct, Table
 
 LOADS, STORES, PROBED = 1, 2, 4  # the roles of a site
 PROBE_BYTES = 16 << 20
+SWAP = -1  # as a pattern: the bytes change places with those of `Rerun.spare`
 _RECENT_LOADS = 16
 
 
@@ -57,8 +58,8 @@ def rewind(rerun: Rerun) -> int:
 
 
 @native
-def _apply(machine: Machine, patch: Patch) -> None:
-    tensor = machine.tensors[patch.tensor]
+def _apply(rerun: Rerun, patch: Patch) -> None:
+    machine, tensor = rerun.machine, rerun.machine.tensors[patch.tensor]
     if tensor.buffer == Buffer.GM:
         base, size = machine.memories[tensor.memory].pointer, machine.memories[tensor.memory].size
     else:
@@ -67,7 +68,11 @@ def _apply(machine: Machine, patch: Patch) -> None:
             machine.sizes[tensor.buffer],
         )
     for address in range(patch.start, min(patch.end, size)):
-        at(base, np.uint8)[address] = patch.pattern >> 8 * (address & 1)
+        byte, held = at(base + address, np.uint8), at(rerun.spare + address % PROBE_BYTES, np.uint8)
+        if patch.pattern == SWAP:
+            byte[0], held[0] = held[0], byte[0]
+        else:
+            byte[0] = patch.pattern >> 8 * (address & 1)
 
 
 @native
@@ -141,7 +146,7 @@ def run_again(rerun: Rerun, steps: int, host_bytes: int) -> None:
                 host_bytes += write.length
             next_write += 1
         while next_patch < rerun.patch_count and rerun.patches[next_patch].step + rerun.lag <= step:
-            _apply(machine, rerun.patches[next_patch])
+            _apply(rerun, rerun.patches[next_patch])
             next_patch += 1
         if step == steps:
             return

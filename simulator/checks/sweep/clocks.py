@@ -43,6 +43,11 @@ def order_after(sweep: Sweep, pipe: int) -> None:
 
 
 @native
+def drain(core: CoreView) -> None:
+    _join(_clock(core.known, Pipe.S), core.last, LANES)
+
+
+@native
 def is_complete(sweep: Sweep, stamp: int) -> bool:
     """Whether an earlier row is surely over before the current one starts."""
     core = sweep.core
@@ -110,7 +115,7 @@ def synchronise(sweep: Sweep, row: Row) -> None:
     elif bench.sync == Sync.DRAIN:
         order_after(sweep, row.pipe)
     elif bench.sync == Sync.DRAIN_ALL:
-        _join(_clock(core.known, Pipe.S), core.last, LANES)
+        drain(core)
     elif bench.sync == Sync.SIGNAL:
         _signal(sweep, row)
     elif bench.sync == Sync.AWAIT:

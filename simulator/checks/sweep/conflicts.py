@@ -6,7 +6,7 @@ from simulator.checks.sweep.shadow import mark, piece
 from simulator.chip import Buffer, Pipe
 from simulator.engine.decoding import buffer_of
 from simulator.engine.machine import Ordering, Row
-from simulator.isa.definition import WRITE, Region
+from simulator.isa.definition import BLOCK, READ, WRITE, Region
 from simulator.native.marks import native
 
 _LARGE_PRODUCT = 10 * 1024  # bytes of L0C, from which the cube itself keeps products in order
@@ -33,19 +33,19 @@ def _changes_nothing(sweep: Sweep, start: int, end: int) -> bool:
 
 
 @native
-def _within_core(sweep: Sweep, earlier: Row, stamp: int, plane: int, region: Region) -> int:
+def _within_core(sweep: Sweep, earlier: Row, plane: int, region: Region) -> int:
     """The sign for two rows of one core that no sync in the source orders, or _ORDERED if something else does."""
     machine, row = sweep.machine, row_of(sweep, sweep.stamp)
     mine, theirs = machine.sites[row.site].ordering, machine.sites[earlier.site].ordering
-    if mine == Ordering.ALL or (sweep.core.group and stamp < sweep.core.group_began):
+    if mine == Ordering.ALL:
         return _ORDERED
     if row.pipe == earlier.pipe == Pipe.M:
         return _ORDERED if region.length * region.count >= _LARGE_PRODUCT else Sign.SHORT_PRODUCT
     if mine == theirs == Ordering.UNIT_FLAG and buffer_of(machine, region.operand) == Buffer.L0C:
         return _ORDERED
     is_covered = row.pipe == earlier.pipe == Pipe.V or Pipe.S in (row.pipe, earlier.pipe)
-    if is_covered and Ordering.VECTOR_AUTO in (mine, theirs):
-        return Sign.RAW_POINTER if Ordering.NONE in (mine, theirs) else _ORDERED
+    if is_covered and Ordering.VECTOR_AUTO in (mine, theirs) and Ordering.NONE not in (mine, theirs):
+        return _ORDERED
     return Sign.SCALAR_LOAD_FIRST if earlier.pipe == Pipe.S and plane != Plane.WRITE else Sign.PIPE_RACE
 
 
@@ -58,8 +58,11 @@ def meet(sweep: Sweep, space: Space, plane: int, region: Region, stamp: int, sta
     rewrites = space.is_global and plane == Plane.WRITE and region.access == WRITE
     if earlier.context != sweep.core.context:
         sign = Sign.CORES_AGREE if rewrites and _changes_nothing(sweep, start, end) else Sign.CORE_RACE
+        reader = sweep.machine.bench.pipe if region.access == READ else earlier.pipe if plane >= Plane.READ else Pipe.S
+        if reader != Pipe.S and end - start < BLOCK:
+            sign = Sign.TAIL_READ
     else:
-        sign = _within_core(sweep, earlier, stamp, plane, region)
+        sign = _within_core(sweep, earlier, plane, region)
         if sign == Sign.PIPE_RACE and rewrites and _changes_nothing(sweep, start, end):
             add_clue(sweep, Sign.SAME_VALUES, sweep.stamp, stamp, region.operand, start, end)
             return

@@ -1,7 +1,7 @@
 """The sweep's loop over rows, regions and runs."""
 
 from simulator.checks.sweep.cache_lines import note_flush, note_read_of, note_scalar_store, note_unflushed
-from simulator.checks.sweep.clocks import end_block, row_of, synchronise
+from simulator.checks.sweep.clocks import drain, end_block, row_of, synchronise
 from simulator.checks.sweep.conflicts import mark_shared, meet, meet_plane
 from simulator.checks.sweep.model import FIRST_STAMP, HOST, NEVER, PLANES, SHARED, Plane, Space, Sweep, Trait
 from simulator.checks.sweep.overlaps import check_overlap
@@ -124,9 +124,10 @@ def _enter_row(sweep: Sweep, row: Row) -> None:
     if row.context != core.context:
         end_block(sweep, core)
         core.context, core.began = row.context, sweep.stamp - 1
-    # Going back to an earlier site may be entering the scope again, and the compiler orders that.
-    if sweep.groups[row.site] != core.group or row.site <= core.last_site:
-        core.group, core.group_began = sweep.groups[row.site], sweep.stamp
+    # The compiler orders a scope without sync as a whole. Going back to an earlier site may be entering it again.
+    group = sweep.groups[row.site]
+    if group and (group != sweep.groups[core.last_site] or row.site <= core.last_site):
+        drain(core)
     core.last_site = row.site
 
 

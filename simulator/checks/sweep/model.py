@@ -30,9 +30,9 @@ class Sign(IntEnum):
     PIPE_RACE = 0
     SAME_VALUES = 1  # two writes of a core race, but the later changes nothing
     SHORT_PRODUCT = 2  # the cube orders its products only if they are large
-    RAW_POINTER = 3  # the compiler would order these, if it saw both
-    SCALAR_LOAD_FIRST = 4  # in practice, a load is over before what follows it starts
-    CORE_RACE = 5
+    SCALAR_LOAD_FIRST = 3  # in practice, a load is over before what follows it starts
+    CORE_RACE = 4
+    TAIL_READ = 5  # a move reads less than a block of what another core writes, perhaps only to fill its last
     CORES_AGREE = 6  # two cores write the same values
     SET_TWICE = 7
     LEFT_SET = 8
@@ -101,8 +101,6 @@ class CoreView(Struct):
     flag_clocks: Int32s
     flag_sets: Int32s  # by flag: the row that raised it, if it is up
     raised: int  # how many are up
-    group: int  # see `Sweep.groups`
-    group_began: int
     last_site: int
 
 
