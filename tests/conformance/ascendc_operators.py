@@ -44,7 +44,7 @@ def gelu(x):
     return x * sigmoid(2 * np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))
 
 
-def rms_norm(dtype=BF16, rows=70, columns=1000):
+def rms_norm(dtype=BF16, rows=70, columns=3000):
     inputs = [normal(rows, columns, dtype=dtype), normal(columns, dtype=dtype)]
     x, gamma = wide(*inputs)
     rstd = root_mean_square(x)
@@ -59,7 +59,7 @@ def add_rms_norm():
 
 
 def rms_norm_grad():
-    dy, x, gamma = normal(60, 520, seed=1), normal(60, 520), normal(520)
+    dy, x, gamma = normal(60, 2048, seed=1), normal(60, 2048), normal(2048)
     rstd = root_mean_square(x)
     dx = rstd * (dy * gamma - x * rstd**2 * (dy * gamma * x).mean(-1, keepdims=True))
     return Call([dy, x, rstd, gamma], [dx, (dy * x * rstd).sum(0)])

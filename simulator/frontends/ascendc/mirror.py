@@ -21,6 +21,7 @@ _PRECOMPILED = re.compile(
     r"(acl/acl(_base|_rt)?|securec|tikicpulib|kernel_(operator\w*|tiling/kernel_tiling|utils|log|tpipe|type|common|event"
     r"|tensor|basic_intf)|(tiling|lib|impl|basic_api|adv_api)/.+|register/tilingdata_base|graph/(tensor|types))\.h"
 )
+_FOR_LOGGING = re.compile(r"base/(alog_pub|err_msg)\.h")
 _FOR_OPERATORS = re.compile(r"register/\w+_registry\.h|(exe_graph|graph)/.+\.h|platform/platform_info\w*\.h")
 
 
@@ -81,6 +82,8 @@ class Mirror:
                 edits.append((*include.span(), ""))
             elif _FOR_OPERATORS.fullmatch(include[2]):
                 edits.append((*include.span(), '#include "operator_host.h"'))
+            elif _FOR_LOGGING.fullmatch(include[2]):
+                edits.append((*include.span(), '#include "operator/logging.h"'))
         text = file.text
         for start, end, replacement in sorted(edits, reverse=True):
             text = text[:start] + replacement + text[end:]

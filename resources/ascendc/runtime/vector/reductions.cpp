@@ -89,6 +89,7 @@ void accumulate(const View* dst, const View& src, const Extent& extent) {
     if (dst) row.extra = row.dst, row.dst = *dst;
     vec::cover(row, extent);
     emit(row);
+    if (dst) hand_over(PIPE_V, PIPE_S);  // the vendor's sum passes through the scalar unit, and kernels rely on that wait
 }
 
 int64_t accumulated_bits() { return read_register(sum_register(), per_core<LastResults>().sum_dtype); }

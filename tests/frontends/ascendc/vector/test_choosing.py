@@ -115,6 +115,7 @@ def reduction(code, function, dtype=F32):
 REDUCTIONS = [
     Piece("ReduceSum(d, a, b, 700)", (F16,), summed_in_order),
     Piece("ReduceSum(c, a, b, 700); d.SetValue(0, GetAccVal<half>())", (F16,), summed_in_order),
+    Piece("ReduceSum(d, a, b, 700); DataCopy(g, d, 16)", (F16,), summed_in_order),
     reduction("ReduceSum(d, a, b, 64, 4, 9)", lambda a: tree_sum(a[lanes(F32, 64, 4, rep=9)].ravel())),
     reduction("ReduceMax(d, a, b, 700)", lambda a: a[:700].max()),
     reduction("ReduceMin(d, a, a, 700, true)", lambda a: best(a[:700], np.argmin), F16),

@@ -214,6 +214,16 @@ void DataCopyUB2GMImpl(T* dst, const T* src, const DataCopyParams& params) {
 template <class T>
 void DataCopyGM2UBImpl(T* dst, const T* src, const DataCopyParams& params) { DataCopyUB2GMImpl(dst, src, params); }
 
+template <class T, class U>
+void DataCopyPadGm2UBImpl(T* dst, const T* src, const DataCopyExtParams& params, const DataCopyPadExtParams<U>& pad) {
+    DataCopyPad(LocalTensor<T>(npuviz::vec::at(dst)), GlobalTensor<T>(npuviz::vec::at(src)), params, pad);
+}
+
+template <class T>
+void DataCopyPadUB2GMImpl(T* dst, const T* src, const DataCopyExtParams& params) {
+    npuviz::vec::copy_out(npuviz::vec::at(dst), npuviz::vec::at(src), params);
+}
+
 template <class T>
 void TransDataTo5HDImpl(T* const dstList[], T* const srcList[], const TransDataTo5HDParams& params) {
     TransDataTo5HD<T>((const uint64_t*)dstList, (const uint64_t*)srcList, params);
