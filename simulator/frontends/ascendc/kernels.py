@@ -15,7 +15,8 @@ _DTYPES = {name: dtype for dtype, name in CPP_TYPES.items()} | {"int": DType.int
 _DEFINITION = re.compile(r"\b__global__\b[^;{}]*?\b(?!__)(\w+)\s*\(")
 _TASK_TYPE = re.compile(r"\bKERNEL_TASK_TYPE(?:_DEFAULT\s*\(|\s*\(\s*(\w+)\s*,)\s*KERNEL_TYPE_(\w+)")
 _MIX = re.compile(r"__mix__\s*\(\s*(\d)\s*,\s*(\d)")
-_USES_CUBE = re.compile(r"\b(Mmad\w*|LoadData\w*|Fixpipe|Matmul(Impl)?\s*<|Position::(A1|B1|A2|B2|CO1))\b")
+_USES_CUBE = re.compile(r"\b(Mmad\w*|LoadData\w*|Fixpipe|Position::(A1|B1|A2|B2|CO1))\b|\bMatmul(Impl)?\s*<")
+_MAYBE_CUBE_ONLY = re.compile(r"#\s*(if|el).*\s*#\s*define\s+ASCENDC_CUBE_ONLY")  # idle vector cores do no harm
 _USES_VECTOR = re.compile(r"\b(VECIN|VECOUT|VECCALC|Hardware::UB|TBuf\s*<\s*>)")
 
 
@@ -103,7 +104,7 @@ def inferred_type(files: Iterable[UserFile]) -> KernelType:
     code = "\n".join(file.code for file in files)
     if not _USES_CUBE.search(code):
         return KernelType(0, 1, is_inferred=True)
-    is_client = "REGIST_MATMUL_OBJ" in code and "ASCENDC_CUBE_ONLY" not in code
+    is_client = "REGIST_MATMUL_OBJ" in code and "ASCENDC_CUBE_ONLY" not in _MAYBE_CUBE_ONLY.sub("", code)
     return KernelType(1, 2 if is_client or _USES_VECTOR.search(code) else 0, is_inferred=True)
 
 
@@ -112,10 +113,10 @@ def find_kernels(unit: list[UserFile]) -> Iterator[Kernel]:
         code = file.code
         for found in _DEFINITION.finditer(code):
             end = closing(code, found.end() - 1)
-            if not (opening := re.compile(r"[\s\\]*\{").match(code, end + 1)):
+            if not (opening := re.compile(r"[\s\\]*(#\s*endif\s*)*\{").match(code, end + 1)):
                 continue
             last = closing(code, opening.end() - 1)
-            start = max(code.rfind(mark, 0, found.start()) for mark in ";{}") + 1
+            start = max(code.rfind(mark, 0, found.start()) for mark in (";", "{", "}", "#else")) + 1
             listed = split_list(re.sub(r"(?m)^\s*#.*$|\\$", "", code[found.end() : end]))
             parameters = tuple(_parameter(text, position) for position, text in enumerate(listed) if text != "void")
             lines = range(line_at(code, found.start()), line_at(code, last) + 1)

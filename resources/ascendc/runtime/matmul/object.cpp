@@ -62,7 +62,7 @@ bool MatmulObject::be_served() {
     state->is_served = true, state->sub_block = core().sub_block;
     if (is_cube_core() && launch.vector_cores == 0) {
         stop("illegal-operand",
-             "{call} makes this cube core wait for its vector cores' requests, but the kernel has none. "
+             "REGIST_MATMUL_OBJ makes this cube core wait for its vector cores' requests, but the kernel has none. "
              "Define ASCENDC_CUBE_ONLY, or make it a mixed kernel.");
     }
     if (is_cube_core()) begin_serving();

@@ -47,10 +47,13 @@ std::vector<int64_t> shares_of(const Axis& axis, int64_t unit, int64_t cores) {
 void split_among_cores(const TilingRequest& request, int64_t unit_m, int64_t unit_n, int64_t unit_k,
                        TCubeTiling& tiling) {
     const Axis &m = request.m, &n = request.n, &k = request.k;
+    const auto cores_for = [&](const TilingRequest::Matrix& operand) {  // what the kernel puts in L1 stays whole
+        return operand.position == AscendC::TPosition::TSCM ? 1 : request.cores;
+    };
     std::tuple<int64_t, double, int64_t, int64_t> best{INT64_MAX, 0, 0, 0};
     for (int64_t share_k : shares_of(k, unit_k, request.splits_k ? request.cores : 1)) {
-        for (int64_t share_n : shares_of(n, unit_n, request.cores)) {
-            for (int64_t share_m : shares_of(m, unit_m, request.cores)) {
+        for (int64_t share_n : shares_of(n, unit_n, cores_for(request.b))) {
+            for (int64_t share_m : shares_of(m, unit_m, cores_for(request.a))) {
                 const int64_t along_k = request.splits_k ? ceil_div(k.size, share_k) : 1;
                 const int64_t cores = ceil_div(m.size, share_m) * ceil_div(n.size, share_n) * along_k;
                 const bool is_ragged = m.size % share_m || n.size % share_n || k.size % share_k;

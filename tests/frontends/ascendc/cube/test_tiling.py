@@ -26,6 +26,8 @@ REQUESTS = {
     "split k": "api.SetDim(8); api.SetShape(16, 16, 4096); api.EnableMultiCoreSplitK(true);",
     "little room": "api.SetBufferSpace(64 << 10, 16 << 10);",
     "to UB": "api.SetCType(TPosition::VECIN, CubeFormat::ND, DataType::DT_FLOAT);",
+    "A in L1": "api.SetDim(8); api.SetAType(TPosition::TSCM, CubeFormat::NZ, DataType::DT_FLOAT16);",
+    "all cores would leave tails": "api.SetDim(24); api.SetShape(256, 512, 192);",
     "too large": "api.SetFixSplit(256, 256);",
     "no shape": "api.SetShape(0, 0, 0);",
 }
@@ -83,9 +85,10 @@ def test_every_tiling_is_legal(tilings):
         assert {t.depthA1 / (t.stepM * t.stepKa), t.depthB1 / (t.stepN * t.stepKb)} <= {1, 2}
 
 
-def test_an_even_split_uses_every_core_and_leaves_no_tail(tilings):
-    t = tilings["even"]
-    assert t.usedCoreNum == 8
+@pytest.mark.parametrize(("name", "cores"), [("even", 8), ("all cores would leave tails", 16)])
+def test_an_even_split_comes_first(tilings, name, cores):
+    t = tilings[name]
+    assert t.usedCoreNum == cores
     assert t.M % t.singleCoreM == t.N % t.singleCoreN == t.singleCoreM % t.baseM == t.singleCoreN % t.baseN == 0
 
 
@@ -95,6 +98,7 @@ def test_what_is_asked_for_is_kept(tilings):
     assert (single.singleCoreM, single.singleCoreN, single.usedCoreNum) == (200, 512, 6)
     assert (ranges.singleCoreM, ranges.baseM, ranges.baseN, ranges.baseK) == (512, 32, 32, 16)
     assert (aligned.singleCoreM, aligned.singleCoreN) == (512, 384)
+    assert (tilings["A in L1"].singleCoreM, tilings["A in L1"].singleCoreN) == (512, 128)
     assert (tilings["split k"].singleCoreK, tilings["split k"].usedCoreNum) == (512, 8)
 
 

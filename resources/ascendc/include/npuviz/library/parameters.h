@@ -1,6 +1,8 @@
 // The parameter and configuration structs of the high-level calls, with their fields in the documented order.
 #pragma once
 
+#include <tuple>
+
 #include "npuviz/tensors.h"
 
 namespace AscendC {
@@ -103,6 +105,19 @@ constexpr Shape<Size...> MakeShape(Size... sizes) { return {{static_cast<int64_t
 template <class... Step>
 constexpr Stride<Step...> MakeStride(Step... steps) { return {{static_cast<int64_t>(steps)...}}; }
 
+template <class... Index>
+using Coord = std::tuple<Index...>;
+template <class... Index>
+constexpr Coord<Index...> MakeCoord(Index... indices) { return {indices...}; }
+
+template <class... Index, class... Size, class... Step>
+constexpr int64_t Crd2Idx(const Coord<Index...>& coord, const Shape<Size...>&, const Stride<Step...>& stride) {
+    static_assert(sizeof...(Index) == sizeof...(Step), "npuviz needs a coordinate for each stride");
+    int64_t offset = 0, axis = 0;
+    std::apply([&](Index... indices) { ((offset += indices * stride.steps[axis++]), ...); }, coord);
+    return offset;
+}
+
 template <class ShapeType, class StrideType>
 struct Layout {
     ShapeType shape;
@@ -110,7 +125,13 @@ struct Layout {
 
     constexpr const ShapeType& GetShape() const { return shape; }
     constexpr const StrideType& GetStride() const { return stride; }
+    template <class... Index>
+    constexpr int64_t operator()(const Coord<Index...>& coord) const { return Crd2Idx(coord, shape, stride); }
 };
+template <class... Index, class ShapeType, class StrideType>
+constexpr int64_t Crd2Idx(const Coord<Index...>& coord, const Layout<ShapeType, StrideType>& layout) {
+    return layout(coord);
+}
 template <class ShapeType, class StrideType>
 constexpr Layout<ShapeType, StrideType> MakeLayout(const ShapeType& shape, const StrideType& stride) {
     return {shape, stride};
