@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import PurePath
 from string import digits
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from npuviz.debugger.lanes import Gap, Lane
 from simulator.chip import Pipe
@@ -64,7 +65,7 @@ def whereabouts(session: Session) -> str:
 def describe_launch(trace: Trace, launch: int) -> str:
     catalog = trace.recording.catalog
     contexts = [context for context in catalog.contexts if context.launch == launch]
-    tiling = next((each for each in catalog.annotated("tiling") if each.get("launch") == launch), {})
+    tiling: dict[str, Any] = next((each for each in catalog.annotated("tiling") if each.get("launch") == launch), {})
     blocks = tiling.get("blocks") or len({context.block for context in contexts})
     parts = (
         len(trace.launches) > 1 and f"Launch {launch + 1} of {len(trace.launches)}",
@@ -91,7 +92,7 @@ def cycle_text(trace: Trace, cycle: int) -> str:
     return f"cycle {cycle:,} of {trace.cycles:,} (estimated {duration(trace, trace.cycles)})"
 
 
-def pipe_use(trace: Trace, lanes: list[Lane], cycles: tuple[int, int] | None) -> str:
+def pipe_use(trace: Trace, lanes: Sequence[Lane], cycles: tuple[int, int] | None) -> str:
     """Of one core's lanes: the busiest in the whole run, or all of them in a range."""
     first, last = cycles or (0, trace.cycles)
     shares = sorted(((lane.share(first, last), lane.pipe.name) for lane in lanes), reverse=True)

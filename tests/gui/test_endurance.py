@@ -91,7 +91,6 @@ class Monkey:
 def test_random_keys_and_clicks_raise_nothing(user, tmp_path, monkeypatch, request, target):
     """pytest-qt fails the test at any exception in a slot or an event handler."""
     monkeypatch.setattr(QFileDialog, "exec", lambda _: 0)
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: ("", ""))
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
     monkeypatch.setattr(source_panel, "open_in_editor", lambda *_: False)
     texts = {"overrun": samples.OVERRUN, "empty": samples.NO_INSTRUCTIONS}

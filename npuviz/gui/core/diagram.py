@@ -100,12 +100,8 @@ class Diagram(Canvas):
         contents = [
             (tuple(tensor.id for tensor in self._live[buffer]), bool(self.shelves[buffer].tiles)) for buffer in Buffer
         ]
-        return (
-            self.plan,
-            self.session.core,
-            *map(frozenset, (self.lit, self.busy, self.sources, self.targets)),
-            *contents,
-        )
+        wires, buffers = (frozenset(self.lit), frozenset(self.busy)), (frozenset(self.sources), frozenset(self.targets))
+        return self.plan, self.session.core, wires, buffers, *contents
 
     def _draw_chip(self, painter: QPainter) -> None:
         """On a change, most of the pieces are as they have been before."""

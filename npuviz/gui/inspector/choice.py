@@ -49,7 +49,7 @@ class Choice:
             self.tabs = []
             return
         if session.selected_tensor or session.shown_array:
-            self._range = session.shown_array and array_subject(session.shown_array)
+            self._range = array_subject(session.shown_array) if session.shown_array else None
         picked = tensor_subject(trace, session.selected_tensor) if session.selected_tensor else self._range
         kept = [*self.pinned, picked] if picked and picked not in self.pinned else self.pinned
         following = [Tab("follow", "Follow", "Follow the current instruction")] if picked else self._operand_tabs(trace)

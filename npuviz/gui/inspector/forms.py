@@ -5,23 +5,17 @@ from contextlib import suppress
 from math import isqrt, prod
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QWidget
 
 from npuviz.gui.heatmap.subject import Subject, range_subject
 from npuviz.gui.inspector.pages import Page
-from npuviz.gui.widgets import plain_label
+from npuviz.gui.widgets import plain_label, tool_button
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.layouts import FRACTAL_ROWS, LAYOUT_NAMES, Layout, layout_of_shape
 
 C0_CHOICES = ("4", "8", "16", "32", "64")
 MOST_AXES = 16
-
-
-def flat_button(text: str, tip: str = "") -> QToolButton:
-    button = QToolButton(text=text, toolTip=tip, focusPolicy=Qt.FocusPolicy.NoFocus)
-    button.setProperty("role", "flat")
-    return button
 
 
 class Form(QWidget):
@@ -45,10 +39,11 @@ class FormatForm(Form):
         super().__init__()
         self._subject: Subject | None = None
         self.dtype = _combo([dtype.name for dtype in DType], "Element type")
-        self.shape = QLineEdit(toolTip="Logical shape, such as 64 x 128. One axis may be -1.")
+        self.shape = QLineEdit()
+        self.shape.setToolTip("Logical shape, such as 64 x 128. One axis may be -1.")
         self.order = _combo(list(LAYOUT_NAMES), "Layout")
         self.c0 = _combo(list(C0_CHOICES), "C0: the elements that are stored side by side")
-        self.reset = flat_button("Reset")
+        self.reset = tool_button("Reset", "flat")
         self.lay_out(self.dtype, self.shape, self.order, self.c0, self.reset)
         for combo in (self.dtype, self.order, self.c0):
             combo.activated.connect(lambda: self._choose(typed=False))
@@ -89,7 +84,7 @@ class RangeForm(Form):
         self.address, self.length = QLineEdit("0x0"), QLineEdit(placeholderText="to the end")
         self.dtype = _combo([dtype.name for dtype in DType], "Element type")
         self.dtype.setCurrentText("float16")
-        self.show_button = flat_button("Show")
+        self.show_button = tool_button("Show", "flat")
         labels = plain_label("from", "muted"), plain_label("bytes", "muted")
         self.lay_out(self.buffer, labels[0], self.address, labels[1], self.length, self.dtype, self.show_button)
         for signal in (self.address.returnPressed, self.length.returnPressed, self.show_button.clicked):
@@ -125,7 +120,7 @@ class SliceForm(Form):
     def __init__(self) -> None:
         super().__init__()
         self._page: Page | None = None
-        self.previous, self.next = flat_button("‹", "Previous slice"), flat_button("›", "Next slice")
+        self.previous, self.next = tool_button("‹", "flat", "Previous slice"), tool_button("›", "flat", "Next slice")
         self.index = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
         self.lay_out(self.previous, self.index, self.next)
         self.previous.clicked.connect(lambda: self._turn(-1))
@@ -155,7 +150,8 @@ class SliceForm(Form):
 
 
 def _combo(items: list[str], tip: str) -> QComboBox:
-    combo = QComboBox(toolTip=tip, sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    combo = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+    combo.setToolTip(tip)
     combo.addItems(items)
     return combo
 

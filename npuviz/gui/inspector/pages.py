@@ -46,7 +46,7 @@ class Page:
     def ranges(self) -> list[range]:
         place = np.unravel_index(self.number, _grid(self.layout))
         blocks = zip(place, _block(self.layout), self.layout.shape, strict=True)
-        return [range(at * size, min((at + 1) * size, whole)) for at, size, whole in blocks]
+        return [range(int(at) * size, min((int(at) + 1) * size, whole)) for at, size, whole in blocks]
 
     @property
     def text(self) -> str:

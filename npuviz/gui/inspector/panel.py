@@ -1,39 +1,41 @@
 """The Inspector panel."""
 
 import re
-from functools import partial
+from math import prod
+from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from npuviz.debugger.breakpoints import Breakpoint
 from npuviz.debugger.marks import Element
 from npuviz.debugger.session import EVERYTHING, Change, Session
 from npuviz.debugger.triggers import OnAccess
+from npuviz.gui.frame.dialogs import ask_to_write
 from npuviz.gui.heatmap.overlay import PlacedOverlay
 from npuviz.gui.heatmap.subject import Subject
 from npuviz.gui.inspector.choice import Choice
-from npuviz.gui.inspector.forms import FormatForm, RangeForm, SliceForm, flat_button
+from npuviz.gui.inspector.forms import FormatForm, RangeForm, SliceForm
 from npuviz.gui.inspector.legend import Legend
 from npuviz.gui.inspector.linked import Product, SideBySide
+from npuviz.gui.inspector.menus import CompareButton, MoreButton
 from npuviz.gui.inspector.pages import Page, logical_offsets
-from npuviz.gui.inspector.reading import Comparison, has_expected, marked_page, read_sheet, touched_page
+from npuviz.gui.inspector.reading import has_expected, marked_page, read_sheet, touched_page
 from npuviz.gui.inspector.sharing import save_npy, sheet_text
 from npuviz.gui.inspector.sheet import Cell, Sheet
 from npuviz.gui.inspector.table import SheetTable
 from npuviz.gui.panel import Panel
-from npuviz.gui.registry import OVERLAYS
 from npuviz.gui.theme import current_theme, mono_font
 from npuviz.gui.widgets import (
     EmptyState,
     LiveLabel,
-    MenuButton,
     SegmentedButtons,
     TabBar,
     header_row,
     set_role,
+    tool_button,
 )
 from npuviz.gui.widgets.tabs import MARGIN_PX
 from simulator.dtypes import DType
@@ -53,19 +55,18 @@ class InspectorPanel(Panel):
         self.choice = Choice(session)
         self.subject: Subject | None = None
         self.sheet: Sheet | None = None
-        self._mode, self._comparison = BOTH, Comparison.OFF
+        self._mode = BOTH
         self._page: Page | None = None
 
         self.tabs, self.modes = TabBar(["Inspector"]), SegmentedButtons(MODES)
-        self.pin = flat_button("Pin", "Keep this as a tab")
-        self.more, self.compare = MenuButton("More", "flat"), MenuButton("Compare", "flat")
+        self.pin = tool_button("Pin", "small", "Keep this as a tab")
+        self.more, self.compare = MoreButton(), CompareButton()
         self.summary, self.readout = LiveLabel(), LiveLabel()
         self.format_form, self.range_form, self.slice_form = FormatForm(), RangeForm(), SliceForm()
         self.pair, self.product, self.table, self.colour_bar = SideBySide(), Product(), SheetTable(), Legend()
         self.empty = EmptyState()
         self._lay_out()
         self.setMinimumSize(200, 150)  # the layout's own minimum would change from step to step
-        self._fill_menus()
         self._connect()
 
     def refresh(self, changes: Change) -> None:
@@ -92,7 +93,7 @@ class InspectorPanel(Panel):
         if trace is not None and trace.cores:
             buffers = trace.chip.buffers(trace.cores[session.core].kind)
             self.range_form.offer({buffer: trace.chip.capacity[buffer] for buffer in buffers})
-            shown |= {self.range_form} if self.offer_range.isChecked() else set()
+            shown |= {self.range_form} if self.more.offer_range.isChecked() else set()
         for widget in sorted(self._optional, key=shown.__contains__):
             widget.setVisible(widget in shown)
 
@@ -116,39 +117,37 @@ class InspectorPanel(Panel):
         marked = marked_page(session, subject) if changes & (Change.SELECTION | Change.LIT) else None
         self._page = marked or (touched_page(session, subject) if Change.CURSOR in changes else None) or self._page
         page, mode = self._page, LOGICAL if self._mode == BOTH and not fractal else self._mode
-        self.comparisons[Comparison.EXPECTED].setEnabled(has_expected(trace, subject))
         if mode == TABLE:
             self.sheet = read_sheet(
-                session, subject, page, logical_offsets(page), self._comparison, self.table.sheets.sheet
+                session, subject, page, logical_offsets(page), self.compare.comparison, self.table.sheets.sheet
             )
             self.table.show_sheet(self.sheet)
         else:
             sides = {"memory": mode != LOGICAL, "logical": mode != MEMORY}
-            self.sheet = self.pair.show_page(session, subject, page, self._comparison, **sides)
+            self.sheet = self.pair.show_page(session, subject, page, self.compare.comparison, **sides)
         self.modes.set_current(mode)
         self.modes.buttons[BOTH].setEnabled(fractal)
-        self.compare.set_label(f"vs {self._comparison.value.split()[0]}" if self.sheet.baseline else "Compare")
-        set_role(self.compare, "accent" if self.sheet.baseline else "flat")
+        self.compare.show_state(comparing=self.sheet.baseline is not None, has_expected=has_expected(trace, subject))
         self.pin.setText("Unpin" if declared in self.choice.pinned else "Pin")
         reading = " (overridden)" if subject != declared else " (inferred)" * fractal
         self.summary.setText(" · ".join([subject.summary() + reading, *self._lay_overlays(subject)]))
         self.format_form.show_subject(subject)
         self.slice_form.show_page(page)
-        wanted = {self.slice_form: page.count > 1, self.format_form: self.offer_format.isChecked()}
+        wanted = {self.slice_form: page.count > 1, self.format_form: self.more.offer_format.isChecked()}
         always = {self.table if mode == TABLE else self.pair, self.modes, self.compare, self.pin, self.summary}
         return always | {form for form, on in wanted.items() if on}
 
     def _lay_overlays(self, subject: Subject) -> list[str]:
         """Returns their captions."""
-        chosen = (entry for entry, action in self.overlays.items() if action.isChecked())
+        chosen = self.more.overlays
         overlays = [found for entry in chosen if subject.tensor and (found := entry(self.session, subject.tensor))]
         for view in self.pair.views:
             if view.sheet and view.sheet.subject is subject:
                 view.sheet.overlays = [PlacedOverlay(each, subject, view.sheet.offsets) for each in overlays]
         return [overlay.caption for overlay in overlays]
 
-    def _select(self, sheet: Sheet, cell: Cell) -> None:
-        if (tensor := sheet.subject.tensor) and sheet.cells.present[cell]:
+    def _select(self, sheet: Sheet | None, cell: Cell) -> None:
+        if sheet and (tensor := sheet.subject.tensor) and sheet.cells.present[cell]:
             index = int(sheet.subject.indices_of(sheet.offsets[cell]))
             self.session.select_cell(Element(tensor, index, self.session.core), inspect=False)
             self.session.show_panel("Origin")
@@ -158,7 +157,11 @@ class InspectorPanel(Panel):
         if self.subject is None or (tensor := self.subject.tensor) is None:
             return
         cell = self.session.selected_cell
-        index = list(map(int, np.unravel_index(cell.index, tensor.shape))) if cell and cell.tensor == tensor else ""
+        index = (
+            list(map(int, np.unravel_index(cell.index, tensor.shape)))
+            if cell and cell.tensor == tensor and cell.index < prod(tensor.shape)
+            else ""
+        )
         self.session.breakpoints.put(Breakpoint(OnAccess(verb, f"{tensor.unique_name}{index or ''}")))
         self.session.show_panel("Breakpoints")
 
@@ -196,10 +199,6 @@ class InspectorPanel(Panel):
         self._mode = mode
         self._redraw()
 
-    def _set_comparison(self, comparison: Comparison) -> None:
-        self._comparison = comparison
-        self._redraw()
-
     def _set_page(self, page: Page) -> None:
         self._page = page
         self._redraw()
@@ -210,7 +209,7 @@ class InspectorPanel(Panel):
         self._redraw()
 
     def _show_range(self, subject: Subject) -> None:
-        self.offer_range.setChecked(False)
+        self.more.offer_range.setChecked(False)
         self.choice.pick(subject)
         self._redraw()
 
@@ -232,8 +231,7 @@ class InspectorPanel(Panel):
         after = self.product.isVisible() and self.session.step is not None
         state = trace.around(self.session.step or 0, done=True) if after else self.session.state
         name = re.sub(r"\W+", "_", subject.name).strip("_")
-        path, _ = QFileDialog.getSaveFileName(self, "Save as .npy", f"{name}.npy", "NumPy array (*.npy)")
-        if path:
+        if path := ask_to_write(self, "Save as .npy", Path(f"{name}.npy"), "NumPy array (*.npy)"):
             try:
                 save_npy(path, subject, state, core, logical=logical)
             except OSError as error:
@@ -244,8 +242,6 @@ class InspectorPanel(Panel):
     def _lay_out(self) -> None:
         self.summary.setStyleSheet("font-size: 11px")
         self.readout.setStyleSheet(f'font-family: "{mono_font(11).family()}"; font-size: 11px')
-        for button in (self.pin, self.more, self.compare):
-            button.setStyleSheet("padding: 2px 5px; font-size: 12px")
         controls, facts = QHBoxLayout(), QHBoxLayout()
         controls.addWidget(self.modes)
         controls.addStretch()
@@ -270,38 +266,14 @@ class InspectorPanel(Panel):
             *(self.summary, self.slice_form, self.pin, self.more),
         )
 
-    def _fill_menus(self) -> None:
-        group = QActionGroup(self)
-        self.comparisons: dict[Comparison, QAction] = {}
-        for comparison in Comparison:
-            label = "Off" if comparison is Comparison.OFF else f"With the {comparison.value}"
-            action = self.comparisons[comparison] = group.addAction(label)
-            action.setCheckable(True)
-            action.setChecked(comparison is self._comparison)
-            action.triggered.connect(partial(self._set_comparison, comparison))
-        self.compare.choices.addActions(group.actions())
-        menu = self.more.choices
-        self.offer_format = menu.addAction("Choose type, shape and layout", self._redraw)
-        self.offer_range = menu.addAction("Show an address range", self._redraw)
-        for action in (self.offer_format, self.offer_range):
-            action.setCheckable(True)
-        menu.addAction("Fit the colours to these values", self._fit_colours)
-        self.overlays = {entry: menu.addAction(entry.name, self._redraw) for entry in OVERLAYS}
-        for entry, action in self.overlays.items():
-            action.setCheckable(True)
-            action.setChecked(entry.on_at_first)
-        menu.addSeparator()
-        menu.addAction("Break when this is written", partial(self._break_on, "write"))
-        menu.addAction("Break when this is read", partial(self._break_on, "read"))
-        menu.addSeparator()
-        copy = menu.addAction("Copy", self._copy)
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        self.addAction(copy)
-        menu.addAction("Save as .npy…", lambda: self._save(True))
-        menu.addAction("Save as .npy in memory order…", lambda: self._save(False))
-
     def _connect(self) -> None:
+        self.addAction(self.more.copy)
+        self.more.changed.connect(self._redraw)
+        self.more.fit_requested.connect(self._fit_colours)
+        self.more.copy_requested.connect(self._copy)
+        self.more.break_requested.connect(self._break_on)
+        self.more.save_requested.connect(self._save)
+        self.compare.changed.connect(self._redraw)
         self.tabs.changed.connect(self._choose_tab)
         self.tabs.close_requested.connect(self._close_tab)
         self.pin.clicked.connect(self._toggle_pin)
@@ -310,7 +282,7 @@ class InspectorPanel(Panel):
         self.product.pointed.connect(self._read_out)
         self.pair.clicked.connect(self._select)
         self.product.clicked.connect(self._select)
-        self.table.clicked.connect(lambda index: self.sheet and self._select(self.sheet, (index.row(), index.column())))
+        self.table.clicked.connect(lambda index: self._select(self.sheet, (index.row(), index.column())))
         self.table.entered.connect(self._read_out_cell)
         self.table.selectionModel().currentChanged.connect(self._read_out_cell)
         self.colour_bar.fit_requested.connect(self._fit_colours)

@@ -1,10 +1,8 @@
 """Taking values out of the Inspector."""
 
-from io import BytesIO
-
 import numpy as np
-from PySide6.QtCore import QIODevice, QSaveFile
 
+from npuviz.atomic import replacing
 from npuviz.gui.heatmap.subject import Subject
 from npuviz.gui.inspector.sheet import Sheet
 from simulator.dtypes import DType
@@ -24,8 +22,5 @@ def save_npy(path: str, subject: Subject, state: State, core: int, *, logical: b
         values = layout.to_logical(values)
     elif tensor is not None and len(values) == np.prod(tensor.shape):
         values = values.reshape(tensor.shape)
-    content = BytesIO()
-    np.save(content, values.astype(np.float32) if subject.dtype is DType.bfloat16 else values)
-    file = QSaveFile(path)
-    if not (file.open(QIODevice.OpenModeFlag.WriteOnly) and file.write(content.getvalue()) >= 0 and file.commit()):
-        raise OSError(f"Cannot write {path}: {file.errorString()}")
+    with replacing(path) as draft, draft.open("wb") as file:
+        np.save(file, values.astype(np.float32) if subject.dtype is DType.bfloat16 else values)

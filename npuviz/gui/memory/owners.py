@@ -44,7 +44,7 @@ def by_core(session: Session, tensor: Tensor) -> Overlay | None:
     """The Inspector's overlay."""
     assert session.trace is not None
     sharing = next((each for each in sharings(session.trace, current_launch(session)) if each.tensor == tensor), None)
-    return sharing and Overlay(sharing.summary(), owners=sharing.owners)
+    return Overlay(sharing.summary(), owners=sharing.owners) if sharing else None
 
 
 @dataclass(frozen=True, eq=False)

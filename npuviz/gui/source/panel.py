@@ -210,8 +210,8 @@ class SourcePanel(Panel):
         cost = self.view.marks.costs.get(line)
         point = self.view.marks.breakpoints.get(line)
         lines = (
-            cost and f"{cost.share:.1%} of the estimated busy cycles, mostly on {cost.pipe.name}",
-            point and point.condition and f"Stops if {point.condition}",
+            f"{cost.share:.1%} of the estimated busy cycles, mostly on {cost.pipe.name}" if cost else "",
+            f"Stops if {point.condition}" if point and point.condition else "",
         )
         return "\n".join(filter(None, lines))
 

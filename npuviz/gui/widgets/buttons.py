@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QMenu, QToolButton, QWidget
 
 
-def tool_button(text: str = "", role: str = "") -> QToolButton:
+def tool_button(text: str = "", role: str = "", tip: str = "") -> QToolButton:
     """A button that leaves the keyboard's focus where it is."""
     button = QToolButton()
     button.setText(text)
+    button.setToolTip(tip)
     button.setProperty("role", role)
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return button
