@@ -41,7 +41,7 @@ NATIVE_MODULES = (
     *_CHECK_MODULES,
     *_RECORDING_MODULES,
 )
-_OF_ONE_ORDER = ("inputs", "outputs", "comparisons", "tracer", "uses", "_replay")
+_OF_ONE_ORDER = ("inputs", "outputs", "comparisons", "tracer", "uses", "program_order", "_replay", "_usage")
 
 
 class Trace:

@@ -99,7 +99,7 @@ class Session:
         self.trace, self.previous, self.selected_tensor = trace, previous, tensor
         self.selected_cell = self.time_range = self.shown_line = self.shown_array = None
         self.lit_cells, self.lit_steps, self.shown_panel = (), (), ""
-        self.bookmarks.bind(bookmarks)
+        self.bookmarks.bind(mark for mark in bookmarks if trace is not None and mark.step < trace.steps)
         self.cursor = cursor or (cursor_at(trace, 0) if trace is not None else Cursor())
         self._state = self._instruction = None
         self._earlier, self._later = [], []

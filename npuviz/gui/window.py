@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
             Player(self.session, self),
             Searcher(self.session, self),
         )
-        self.exports = Exports(self, self.runs, settings)
+        self.exports = Exports(self, self.runs, self.session, settings)
         self._kernels = bundled()
         self.start, self.launch = StartPage(self._kernels), LaunchPage()
         self.workspace = Workspace(self.session, settings.layout)

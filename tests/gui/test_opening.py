@@ -184,3 +184,31 @@ def test_exports_are_written_or_their_failure_is_told(debugging, tmp_path, monke
     assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     assert not QImage(str(tmp_path / "timeline.png")).isNull()
     assert debugging.window.banner.label.text().startswith("Could not export")
+
+
+def test_a_saved_run_opens_without_its_source_and_with_its_bookmarks(user, tmp_path, monkeypatch, qtbot):
+    source, saved = samples.write(tmp_path, samples.NESTED), str(tmp_path / "kept.npurun")
+    monkeypatch.setattr(exports, "ask_to_write", lambda *_: saved)
+    user.open(source)
+    user.press("Home", "Right", "Right", "Ctrl+B")
+    user.click(user.panels.bookmarks.field)
+    user.type("look here")
+    user.press("Return", "Ctrl+S")
+    user.finish_work()
+    (tmp_path / "kernel.py").unlink()
+
+    later = Driver(qtbot)
+    later.open(saved)
+    later.press("F2")
+    assert (later.line, later.session.bookmarks.at(2).note) == (line_of("muls"), "look here")
+    assert not later.window.commands["Launch with other arguments…"].isEnabled()
+
+
+def test_every_export_of_the_menu_is_written_and_can_be_narrowed(debugging, tmp_path, monkeypatch):
+    monkeypatch.setattr(exports, "ask_to_write", lambda _, __, suggestion, ___: str(tmp_path / suggestion))
+    debugging.command("export only the focused core")
+    for name, _, ending, _ in exports.EXPORTS:
+        debugging.window.commands[name].trigger()
+        debugging.finish_work()
+        assert (tmp_path / f"kernel{ending}").stat().st_size, debugging.window.banner.label.text()
+    assert len((tmp_path / "kernel.csv").read_text(encoding="utf-8").splitlines()) == 1 + samples.STEPS_A_CORE

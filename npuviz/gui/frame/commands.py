@@ -96,12 +96,21 @@ class Commands(QObject):
         self._add(menu, "Open…", "Ctrl+O", window.ask_to_open)
         self._add(menu, "Open a folder…", "Ctrl+Shift+O", window.ask_to_open_folder)
         self._add(menu, "Start page", "Ctrl+Shift+H", window.toggle_start)
-        self._add(menu, "Launch with other arguments…", "Ctrl+L", window.show_launch, lambda: runs.request is not None)
+        self._add(menu, "Launch with other arguments…", "Ctrl+L", window.show_launch, lambda: runs.has_source)
         menu.addSeparator()
         self.exports = [
             self._add(menu, name, key, partial(window.exports.export, suffix, kinds), lambda: runs.run is not None)
             for name, key, suffix, kinds in EXPORTS
         ]
+        for name, option in (
+            ("Export only the selected range", "only_range"),
+            ("Export only the focused core", "only_core"),
+        ):
+            switch = self._add(menu, name, "", lambda: None)
+            switch.setCheckable(True)
+            switch.toggled.connect(partial(setattr, window.exports, option))
+            self.exports.append(switch)
+        self.exports.append(menu.addSeparator())
         for title, act in (
             ("Save a picture of", window.exports.save_figure),
             ("Copy a picture of", window.exports.copy_figure),

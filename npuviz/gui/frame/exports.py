@@ -1,14 +1,17 @@
 """Writing files from the window: exports of the run, and figures of its panels."""
 
 from collections.abc import Callable
+from copy import copy
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from npuviz.atomic import replacing
+from npuviz.debugger.session import Session
 from npuviz.debugger.settings import Settings
 from npuviz.export import export
 from npuviz.gui.figures import FIGURE_SUFFIXES
@@ -17,31 +20,46 @@ from npuviz.gui.frame.runs import Runs
 from npuviz.gui.frame.task import Report, Tasks
 from npuviz.gui.panel import Panel
 from npuviz.gui.pictures import panel_figure
+from npuviz.saved_run import SUFFIX as SAVED_SUFFIX
 
 _PICTURES = "Picture (*.png);;Vector picture (*.svg);;PDF (*.pdf)"
-# The command, its key, the suffix to suggest, and the dialog's kinds of file.
+# The command, its key, the end of the name to suggest, and the dialog's kinds of file.
 EXPORTS = (
+    ("Save the run…", "Ctrl+S", SAVED_SUFFIX, f"Saved run (*{SAVED_SUFFIX})"),
+    ("Export a report…", "Ctrl+Shift+E", ".html", "Report (*.html)"),
     ("Export a Chrome trace…", "Ctrl+E", ".json", "Chrome trace (*.json *.json.gz)"),
+    ("Export the instructions…", "", ".csv", "Table (*.csv)"),
+    ("Export the vendor's profile tables…", "", "-profile.zip", "Archive (*.zip)"),
+    ("Export the inputs and outputs…", "", ".npz", "NumPy arrays (*.npz)"),
     ("Export a picture of the timeline…", "", ".png", _PICTURES),
 )
+_ALWAYS_WHOLE = (SAVED_SUFFIX, ".npz")
 
 
 class Exports(QObject):
     told = Signal(str)
     failed = Signal(str)
 
-    def __init__(self, window: QWidget, runs: Runs, settings: Settings) -> None:
+    def __init__(self, window: QWidget, runs: Runs, session: Session, settings: Settings) -> None:
         super().__init__(window)
         self.tasks = Tasks(self)
-        self._window, self._runs, self._settings = window, runs, settings
+        self._window, self._runs, self._session, self._settings = window, runs, session, settings
+        self.only_range = self.only_core = False
 
     def export(self, suffix: str, kinds: str) -> None:
         run = self._runs.run
         if not run or not (path := ask_to_write(self._window, "Export", Path(run._title + suffix), kinds)):
             return
 
+        choices = {} if suffix in _ALWAYS_WHOLE else self._choices()
+        own = copy(run)
+
         def work(report: Report, cancel: Event) -> None:
-            export(run, path, progress=report, cancel=cancel)
+            own._trace = run._trace.in_order(run._trace.order)  # the window goes on winding the original's memory
+            if suffix == SAVED_SUFFIX:
+                own.save(path)
+            else:
+                export(own, path, progress=report, cancel=cancel, **choices)
 
         self.tasks.start(
             f"Writing {Path(path).name}", work, lambda _: self.told.emit(f"Wrote {path}"), self._failure(path)
@@ -65,6 +83,14 @@ class Exports(QObject):
         with panel_figure(panel, self._title(name), self._settings.theme) as figure:
             QGuiApplication.clipboard().setImage(figure.image())
         self.told.emit(f"Copied a picture of {name}.")
+
+    def _choices(self) -> dict[str, Any]:
+        session = self._session
+        choices = {
+            "cores": [session.core] if self.only_core else None,
+            "cycles": session.time_range if self.only_range else None,
+        }
+        return {name: choice for name, choice in choices.items() if choice}
 
     def _title(self, panel_name: str) -> str:
         return f"{self._runs.shown_title}: {panel_name}"

@@ -11,13 +11,14 @@ from PySide6.QtCore import QObject, Signal
 from npuviz.catalog import bundled_folders
 from npuviz.debugger.launching import Request
 from npuviz.debugger.places import open_afresh, prepare, reopen
-from npuviz.debugger.session import Session
+from npuviz.debugger.session import Change, Session
 from npuviz.debugger.settings import LaunchForm
 from npuviz.gui.frame.task import Report, Tasks
 from npuviz.gui.frame.watcher import SaveWatcher
 from npuviz.launch_file import LAUNCH_FILE_NAME
 from npuviz.results import Run
 from npuviz.runner import execute
+from npuviz.saved_run import SUFFIX as SAVED_SUFFIX
 from simulator.errors import LoadError
 
 
@@ -36,6 +37,7 @@ class Runs(QObject):
         self._run_request: Request | None = None
         self._watcher = SaveWatcher(self)
         self._watcher.saved.connect(self.rerun)
+        session.subscribe(self._keep_bookmarks)
 
     @property
     def title(self) -> str:
@@ -49,6 +51,12 @@ class Runs(QObject):
     @property
     def in_hardware_order(self) -> bool:
         return self.run is not None and self.run._trace.order == "hardware"
+
+    @property
+    def has_source(self) -> bool:
+        """Whether what was asked for can run with other arguments, as a saved run cannot."""
+        target = self.request.target if self.request else SAVED_SUFFIX
+        return not str(target if isinstance(target, str) else target.source).lower().endswith(SAVED_SUFFIX)
 
     def open(self, target: str, keywords: dict[str, object] | None = None) -> None:
         if target not in bundled_folders():
@@ -90,14 +98,20 @@ class Runs(QObject):
 
     def _succeed(self, run: Run) -> None:
         same_source = self.run is not None and self.run._job.source == run._job.source
+        reordered = self.run is not None and self.run._trace.order != run._trace.order
         self.run = self._session.run = run
         self._run_request = self.request
-        if same_source:
+        if same_source and (self.has_source or reordered):
             reopen(self._session, run._trace)
         else:
-            open_afresh(self._session, run._trace)
+            open_afresh(self._session, run._trace, run._bookmarks)
         self._watch(run)
         self.opened.emit()
+
+    def _keep_bookmarks(self, changes: Change) -> None:
+        """So that `run.save` has them, from the console or after `run.show()`."""
+        if Change.BOOKMARKS in changes and self.run:
+            self.run._bookmarks = list(self._session.bookmarks)
 
     def _fail(self, error: Exception) -> None:
         if not isinstance(error, LoadError):
@@ -107,7 +121,8 @@ class Runs(QObject):
 
     def _watch(self, run: Run) -> None:
         reference = [str(run._job.reference.file)] if run._job.reference else []
-        self._watcher.watch([*self._target_file(), *run._trace.sources, *reference])
+        if self.has_source:
+            self._watcher.watch([*self._target_file(), *run._trace.sources, *reference])
 
     def _target_file(self) -> list[str]:
         if self.request is None or not isinstance(self.request.target, str):
