@@ -1,5 +1,11 @@
-// Matmul itself is precompiled. Its old namespace is not, since `matmul` is a likely name for a user's function.
+// Matmul itself is precompiled. These names are not, since programs that do without it have their own.
 #pragma once
+
+using namespace npuviz::matmul_names;
+
+namespace AscendC {
+using namespace npuviz::matmul_names;
+}
 
 namespace matmul {
 using namespace AscendC;

@@ -4,7 +4,7 @@
 #include "npuviz/matmul/tiling.h"
 #include "npuviz/view.h"
 
-// These names are global, and in AscendC too.
+// lib/matmul_intf.h makes these names global.
 namespace npuviz::matmul_names {
 
 enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
@@ -181,20 +181,20 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
 
 }  // namespace npuviz::matmul_names
 
-using namespace npuviz::matmul_names;
+namespace npuviz {
+using namespace matmul_names;
+}
 
 namespace AscendC {
 
-using namespace npuviz::matmul_names;
-
-template <TPosition Position, CubeFormat Format, class Element, bool MayTranspose = false,
-          LayoutMode Layout = LayoutMode::NONE, bool Shared = false, TPosition Origin = TPosition::GM>
+template <TPosition Position, npuviz::CubeFormat Format, class Element, bool MayTranspose = false,
+          npuviz::LayoutMode Layout = npuviz::LayoutMode::NONE, bool Shared = false, TPosition Origin = TPosition::GM>
 struct MatmulType {
     static constexpr TPosition pos = Position, srcPos = Origin;
-    static constexpr CubeFormat format = Format;
+    static constexpr npuviz::CubeFormat format = Format;
     using T = Element;
     static constexpr bool isTrans = MayTranspose, ibShare = Shared;
-    static constexpr LayoutMode layout = Layout;
+    static constexpr npuviz::LayoutMode layout = Layout;
 };
 
 template <class Operand>

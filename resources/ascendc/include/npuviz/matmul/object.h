@@ -159,17 +159,16 @@ struct TrianLowerMatmulPolicy : npuviz::MatmulPolicyOf<npuviz::MatmulPart::LOWER
 }  // namespace Detail
 }  // namespace Impl
 
-template <class A, class B, class C, class Bias = C, const auto& Config = CFG_NORM,
+template <class A, class B, class C, class Bias = C, const auto& Config = npuviz::CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>,
           template <const auto&, class...> class Policy = Impl::Detail::MatmulPolicy>
 class MatmulImpl : public npuviz::MatmulObject {
     using Result = typename C::T;
     using Tensor = npuviz::Tensor;
 
-    static constexpr npuviz::MatmulKind kind{npuviz::matrix_kind<A>,          npuviz::matrix_kind<B>,
-                                             npuviz::matrix_kind<C>,          npuviz::matmul_constants(Config),
-                                             Policy<CFG_NORM>::part,          Callbacks::copy_out,
-                                             Callbacks::copy_a,               Callbacks::copy_b};
+    static constexpr npuviz::MatmulKind kind{
+        npuviz::matrix_kind<A>, npuviz::matrix_kind<B>, npuviz::matrix_kind<C>, npuviz::matmul_constants(Config),
+        Policy<npuviz::CFG_NORM>::part, Callbacks::copy_out, Callbacks::copy_a, Callbacks::copy_b};
 
 public:
     MatmulImpl() : MatmulObject(kind) {}
@@ -228,7 +227,7 @@ public:
     auto GetBatchC(const Arguments&... arguments) { return GetBatchTensorC<Sync>(arguments...); }
 };
 
-template <class A, class B, class C, class Bias = C, const auto& Config = CFG_NORM,
+template <class A, class B, class C, class Bias = C, const auto& Config = npuviz::CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>,
           template <const auto&, class...> class Policy = Impl::Detail::MatmulPolicy>
 using Matmul = MatmulImpl<A, B, C, Bias, Config, Callbacks, Policy>;
