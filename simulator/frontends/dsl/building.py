@@ -121,7 +121,9 @@ def _described_formats(formats: dict[Storage, str]) -> dict[Storage, str]:
 
 def classify(ins: Sequence[Any], mode: str = "", extra_params: Any = None) -> list[list[Any]]:
     """Shapes are known, so there is one case. The axes of a reduction become a dict with their `value`."""
-    return [[_axes_case(each) if "reduce" in str(mode) and position else each for position, each in enumerate(ins)]]
+    return [
+        [_axes_case(each) if mode in ("reduce", "norm") and position else each for position, each in enumerate(ins)]
+    ]
 
 
 def _axes_case(axes: Any) -> Any:
@@ -136,7 +138,7 @@ def _axes_case(axes: Any) -> Any:
 
 def variable_shape(inputs: Sequence[dict[str, Any]], op_mode: str = "elewise", **_: Any) -> list[list[int]]:
     shapes = [list(each["shape"]) or [1] for each in inputs]
-    rank = 0 if op_mode == "reduce" else max(map(len, shapes))
+    rank = 0 if op_mode in ("reduce", "norm") else max(map(len, shapes), default=0)
     return [[1] * (rank - len(shape)) + shape for shape in shapes]
 
 

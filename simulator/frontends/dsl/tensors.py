@@ -4,14 +4,17 @@ import operator
 from collections.abc import Callable
 from functools import wraps
 from types import SimpleNamespace
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NoReturn, ParamSpec, TypeVar
 
 from simulator.dtypes import DType
 from simulator.errors import LoadError
+from simulator.frontends.tiler.arithmetic import Operand, apply, cast, compare
 from simulator.frontends.tiler.graph import ACTIVE, Graph, Traced, operation
-from simulator.frontends.tiler.values import Value
+from simulator.frontends.tiler.values import Value, whole
 from simulator.frontends.tiler.windows import Shape, shape_text
 from simulator.hints import did_you_mean
+from simulator.isa.numbers import Rounding
+from simulator.isa.selection import Relation
 
 P, R = ParamSpec("P"), TypeVar("R")
 
@@ -99,8 +102,27 @@ for _name in ("lt", "le", "gt", "ge"):
     setattr(Const, f"__{_name}__", _folding(getattr(operator, _name), swaps=False))
 
 
+class Index:
+    """One axis of the result of a `tvm.compute`."""
+
+    def __init__(self, axis: int, shape: Shape) -> None:
+        self.axis, self.shape = axis, shape
+
+    def _refuse(self, *_: Any) -> NoReturn:
+        raise LoadError(
+            "npuviz does not support arithmetic on the indices of tvm.compute: that is a computation written by hand, "
+            "which needs the vendor's compiler"
+        )
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __floordiv__ = __mod__ = __truediv__ = _refuse
+    __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __float__ = __int__ = _refuse
+
+
 class Tensor(Traced):
-    """`dtype` is what the source sees, which for a bool differs from the value's."""
+    """`dtype` is what the source sees, which for a bool differs from the value's.
+
+    An element, as `tvm.compute` and scalar operands name one, is a tensor too: that of all the elements meant.
+    """
 
     def __init__(self, value: Value, dtype: str | None = None, attrs: dict[str, Any] | None = None) -> None:
         self.value, self.dtype, self.attrs = value, dtype or value.dtype.name, attrs or {}
@@ -117,7 +139,58 @@ class Tensor(Traced):
     @property
     def op(self) -> SimpleNamespace:
         """What operators ask to learn whether they are being fused into another: here they never are."""
-        return SimpleNamespace(name=self.name, tag="", attrs=self.attrs, input_tensors=[])
+        attrs = {key: Length(value) if type(value) is int else value for key, value in self.attrs.items()}
+        return SimpleNamespace(name=self.name, tag="", attrs=attrs, input_tensors=[])
+
+    def __call__(self, *indices: Any) -> "Tensor":
+        return self[indices]
+
+    def __getitem__(self, key: Any) -> "Tensor":
+        indices = key if isinstance(key, tuple) else (key,)
+        if len(indices) != self.ndim:
+            raise LoadError(f"{self.name} is {shape_text(self.value.shape)}: an element needs an index for each axis")
+        shape = next((index.shape for index in indices if isinstance(index, Index)), (1,))
+        window, strides = self.value.window, [0] * len(shape)
+        for index, size, stride in zip(indices, window.shape, window.strides, strict=True):
+            reach = shape[index.axis] - 1 if isinstance(index, Index) else int(index)
+            if not 0 <= reach < size:
+                raise LoadError(f"the index {reach} is outside {self.name}, which is {shape_text(window.shape)}")
+            if isinstance(index, Index):
+                strides[index.axis] += stride
+            else:
+                window = window.shifted(reach * stride)
+        element = Tensor(whole(window._replace(shape=shape, strides=tuple(strides))), self.dtype)
+        element.name, element.makers = self.name, self.makers
+        if PROGRAM.operation:
+            PROGRAM.operation.sources |= dict.fromkeys(self.makers)
+        return element
+
+    @call
+    def astype(self, dtype: str) -> "Tensor":
+        target = parse_dtype(dtype)
+        return Tensor(cast(self.value, target, Rounding.NEAREST_EVEN if target.is_float else Rounding.TRUNCATE), dtype)
+
+    def __neg__(self) -> "Tensor":
+        return elementwise("mul", "mul")(self, -1)
 
     def __repr__(self) -> str:
         return f"Tensor(shape={shape_text(self.value.shape)}, op.name={self.name})"
+
+
+def operand(given: Any) -> Operand:
+    return given.value if isinstance(given, Tensor) else Const(given).value
+
+
+def elementwise(name: str, op: str, swaps: bool = False) -> Callable[..., Tensor]:
+    return call(lambda *given: Tensor(apply(op, *map(operand, given[::-1] if swaps else given))), name)
+
+
+def _comparison(name: str) -> Callable[..., Tensor]:
+    return call(lambda left, right: Tensor(compare(left.value, Relation[name.upper()], operand(right))), name)
+
+
+for _name, _op in {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div"}.items():
+    setattr(Tensor, f"__{_name}__", elementwise(_op, _op))
+    setattr(Tensor, f"__r{_name}__", elementwise(_op, _op, swaps=True))
+for _name in ("lt", "le", "gt", "ge"):
+    setattr(Tensor, f"__{_name}__", _comparison(_name))

@@ -1,13 +1,14 @@
 """What DSL operators use of `tvm`."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NoReturn
 
 from simulator.errors import LoadError
 from simulator.frontends.dsl.tensors import PROGRAM, Const, Length, Tensor, call, parse_dtype, parse_shape
 
 __all__ = [
-    *("ConstExpr", "Expr", "FloatImm", "IntImm", "Tensor", "UIntImm", "Var", "build", "cce", "compute", "const"),
+    *("ConstExpr", "Expr", "FloatImm", "IntImm", "Tensor", "UIntImm", "Var", "build", "cce", "const"),
     *("convert", "create_schedule", "extern", "placeholder", "tag_scope"),
 ]
 
@@ -38,8 +39,10 @@ def cce(*_: Any, **__: Any) -> AbstractContextManager[None]:
     return nullcontext()
 
 
-def tag_scope(*_: Any, **__: Any) -> Any:
-    return lambda function: function
+@contextmanager
+def tag_scope(*_: Any, **__: Any) -> Iterator[None]:
+    """Also a decorator. Tags tell the vendor's schedule which instruction to use."""
+    yield
 
 
 def _by_hand(name: str) -> Any:
@@ -52,4 +55,4 @@ def _by_hand(name: str) -> Any:
     return refuse
 
 
-build, compute, create_schedule, extern = map(_by_hand, ("build", "compute", "create_schedule", "extern"))
+build, create_schedule, extern = map(_by_hand, ("build", "create_schedule", "extern"))

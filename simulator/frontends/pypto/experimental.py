@@ -23,7 +23,17 @@ from simulator.frontends.tiler.values import Value
 from simulator.frontends.tiler.windows import ceil_div, shape_text
 
 __all__ = [
-    *("Compact", "NewCompact", "Reduce", "assemble_blocks", "block_call", "compact", "gather_in_l1", "gather_in_ub"),
+    *(
+        "Compact",
+        "NewCompact",
+        "Reduce",
+        "ScalarDivS",
+        "assemble_blocks",
+        "block_call",
+        "compact",
+        "gather_in_l1",
+        "gather_in_ub",
+    ),
     *("maxpool", "new_compact", "nop", "on_devices", "reduce", "sort", "sort_with_index", "squeeze", "topk_extract"),
     *("topk_merge", "topk_sort", "transposed_batchmatmul"),
 ]
@@ -76,6 +86,10 @@ Compact = NewCompact = new_compact = compact
 Reduce = reduce
 
 
+def ScalarDivS(tensor: Tensor, scalar: Any, is_reversed: bool = False) -> Tensor:
+    return scalar / tensor if is_reversed else tensor / scalar
+
+
 @operation
 def assemble_blocks(blocks: Sequence[tuple[Tensor, Sequence[int]]]) -> Tensor:
     """A new matrix, as large as the blocks reach."""
@@ -115,7 +129,7 @@ def gather_in_ub(param: Tensor, indices: Tensor, block_table: Tensor, block_size
     if axis not in (-2, 0):
         raise LoadError(f"it gathers rows, so axis must be -2, not {axis}")
     rows = _paged_rows(param, indices, block_table, block_size, value_of(param).shape[-1])
-    return like(param, indexing.gathered_rows(rows, indices.value.shape[1]))
+    return like(param, indexing.gathered_rows(rows, (indices.value.shape[1], param.value.shape[1])))
 
 
 @operation
@@ -124,7 +138,7 @@ def gather_in_l1(
 ) -> Tensor:
     """A product that takes the result loads its rows into L1 itself, and the gathering here is then dropped."""
     rows = _paged_rows(src, indices, block_table, block_size, size)
-    gathered = like(src, indexing.gathered_rows(rows, indices.value.shape[1]))
+    gathered = like(src, indexing.gathered_rows(rows, (indices.value.shape[1], int(size))))
     gathered.lies_in = (gathered.value, rows)
     return gathered
 

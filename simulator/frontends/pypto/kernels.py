@@ -23,6 +23,7 @@ from simulator.recording.records import Frame
 from simulator.recording.tiling import ARGUMENT
 
 __all__ = ["_device_fini", "_device_init", "_device_run_once_data_from_host", "_device_synchronize", "function", "jit"]
+__all__ += ["op_wrapper"]
 
 
 class Kernel:
@@ -126,6 +127,11 @@ def jit(body: Callable[..., Any] | None = None, **options: Any) -> Any:
     """The options tune the vendor's compiler, and choose between its simulator and a chip: here they change nothing."""
     torch_devices.install()
     return Kernel(body) if body else Kernel
+
+
+def op_wrapper(body: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets a function call `pypto_impl`, whose tensors are here the same as any others."""
+    return body
 
 
 _recorded: list[tuple[str, Frame, list[Tensor], Running]] = []

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from simulator.frontends.pypto.cluster import Cluster
 
 LANGUAGE, DEFAULT_CHIP = "PyPTO", "910B1"
-_MOST_PENDING_NODES = 20_000
+_MOST_PENDING_NODES = 4000
 
 
 @dataclass

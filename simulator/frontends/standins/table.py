@@ -9,6 +9,7 @@ _TIK = "*.tik"
 _PLATFORM = "*platform *.platform_info* *.cce_conf *.cce_params *.cce_intrin"
 _UTIL = "*topi.cce.util"
 _DSL = "te.lang.cce te.lang.dynamic te.lang.cce.te_compute* tbe.dsl tbe.dsl.api *.platform_adapter.tbe"
+_TVM = "*.tvm *.tvm.api *.tvm.te *.tvm.target *.tvm.tensor *.tvm.expr *.tvm.tir"
 _PYPTO = "pypto pypto.op pypto.op.* pypto.operation pypto.operator pypto.pypto_impl pypto.converter"
 _PYPTO_PARTS = (
     "enums scalars tensors tiles elementwise reductions views shapes cube indices control printing arguments kernels"
@@ -26,7 +27,9 @@ PROVIDERS = {
     "dsl.compute": _DSL,
     "dsl.structure": _DSL,
     "dsl.building": f"{_DSL} *topi.generic *.shape_util te.lang.base *.platform_adapter",
-    "dsl.tvm": "*.tvm *.tvm.te *.tvm.target *.tvm.tensor *.tvm.expr *.tvm.tir",
+    "dsl.helpers": f"*.para_check *.shape_util *.op_utils *.fusion_manager *.buildcfg {_UTIL}",
+    "dsl.tvm": _TVM,
+    "dsl.formulas": _TVM,
     **{f"pypto.{part}": f"{_PYPTO} pypto.frontend pypto.runtime" for part in _PYPTO_PARTS.split()},
     "pypto.options": f"{_PYPTO} pypto.platform pypto.experimental",
     "pypto.distributed": "pypto.distributed pypto.experimental",

@@ -113,25 +113,26 @@ class Device:
         channels = [direct.channel for direct in booking.after if direct.channel is not None]
         if isinstance(stage, Wait):
             stage.block()
-        boxes, first_step = stage.boxes(), recorder.steps
+        boxes, first_step, operations = stage.boxes(), recorder.steps, stage.operations
         cores, starts = [recorder.core(self._kind(stage), index, self._index) for index in booking.cores], []
         for position, (core, block) in enumerate(zip(cores, booking.cores, strict=True)):
             emitter.enter(core, block, stage.arrangement, stage.loops)
-            emitter.step(stage.operations[0])
+            emitter.step(operations[0])
             for channel in channels:
                 if (core, channel) not in self._awaited:
                     self._awaited.add((core, channel))
                     emitter.meet("await", channel)
             for box in boxes[position :: len(cores)]:
                 starts.append(recorder.steps)
-                stage.run(emitter, box)
+                stage.issue(emitter, box)
             if booking.channel is not None:
                 for pipe in stage.last_pipes:
                     emitter.meet("signal", booking.channel, pipe)
-        operations = tuple(map(self._number, stage.operations))
         tensors = tuple(_describe(cut, stage) for cut in stage.cuts() if cut.window.storage.tensor >= 0)
         steps = first_step, recorder.steps
-        record = TiledStage(*steps, operations, stage.domain, stage.tile, tuple(cores), tuple(starts), tensors)
+        record = TiledStage(
+            *steps, tuple(map(self._number, operations)), stage.domain, stage.tile, tuple(cores), tuple(starts), tensors
+        )
         recorder.annotate(STAGES, record)
 
 

@@ -1,17 +1,24 @@
 """Issues instructions to the recorder, with one site for all that differ only in their addresses."""
 
 from collections import Counter
+from collections.abc import Callable, Hashable
+from operator import sub
 from typing import Any
 
 from simulator.chip import Buffer, Pipe
 from simulator.dtypes import DType
 from simulator.engine.issuing import set_variable
+from simulator.frontends.tiler.batches import Batch
 from simulator.frontends.tiler.graph import LoopIndex
 from simulator.frontends.tiler.operations import Operation
 from simulator.frontends.tiler.slots import Arrangement, Slot
-from simulator.frontends.tiler.windows import Storage, Window, dense_strides
+from simulator.frontends.tiler.windows import Shape, Storage, Window, dense_strides
+from simulator.isa.table import OPS
+from simulator.native.structs import raw_address
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Declaration, Site, Variable
+
+_LOADED_WORD = OPS["load"].words["value"]
 
 
 class Varying(int):
@@ -33,7 +40,11 @@ class Emitter:
         self._contexts: dict[int, int] = {}
         self._loop_values: dict[tuple[int, int], int] = {}
         self._reported: set[tuple[Operation, str]] = set()
-        self._turns = Counter[tuple[int, Buffer]]()
+        self._turns = Counter[int]()  # for each core, a bit for each buffer: which copy of its slots is in use
+        self._machine_address = raw_address(recorder.machine)
+        self._queued_sites: list[int] = []
+        self._queued_values: list[int] = []
+        self._scripts: dict[tuple[Hashable, int], tuple[Batch, Shape, int, Operation, int]] = {}
         self._core = self._scope = self._loop_scope = -1
         self._arrangement = Arrangement({}, set(), False)
         self._windows: dict[tuple[Slot, int], Window] = {}
@@ -56,7 +67,7 @@ class Emitter:
         for index in loops:
             self._loop_scope = self._link(self._loop_scope, None, self._set_index(index))
         if arrangement is not self._arrangement:
-            self._arrangement, self._windows, self._step_scopes = arrangement, {}, {}
+            self._arrangement, self._windows, self._step_scopes, self._scripts = arrangement, {}, {}, {}
             self._slot_declarations = {
                 slot: self.declare(
                     slot.operation,
@@ -79,10 +90,10 @@ class Emitter:
     def flip(self, *buffers: Buffer) -> None:
         """Turns to the other copy of the slots in these buffers."""
         for buffer in buffers:
-            self._turns[self._core, buffer] += 1
+            self._turns[self._core] ^= 1 << buffer
 
     def use(self, slot: Slot) -> Window:
-        copy = (self._turns[self._core, slot.buffer] + 1) % 2 if slot.buffer in self._arrangement.doubled else 0
+        copy = ~self._turns[self._core] >> slot.buffer & 1 if slot.buffer in self._arrangement.doubled else 0
         if (slot, copy) not in self._windows:
             address = self._arrangement.addresses[slot] + copy * self.recorder.chip.capacity[slot.buffer] // 2
             key = self._slot_declarations[slot], address, copy
@@ -107,15 +118,35 @@ class Emitter:
         site = self._sites.get(tuple(key))
         if site is None:
             site = self._sites[tuple(key)] = self._add_site(op, fields)
-        self.recorder.issue(site, *values)
+        self._queued_sites.append(site)
+        self._queued_values += values
+
+    def flush(self) -> Batch:
+        """Executes what has been emitted."""
+        batch = Batch(self._queued_sites, self._queued_values)
+        self._queued_sites, self._queued_values = [], []
+        batch.issue(self.recorder, self._machine_address)
+        return batch
+
+    def repeat(self, kind: Hashable, place: Shape, work: Callable[[], None]) -> None:
+        """Does a tile's work, or repeats at this place of the grid what an earlier tile of the same kind emitted."""
+        turns = self._turns[self._core]
+        if known := self._scripts.get((kind, turns)):
+            batch, origin, self._turns[self._core], self._operation, self._scope = known
+            batch.issue(self.recorder, self._machine_address, [*map(sub, place, origin)])
+        else:
+            work()
+            self._scripts[kind, turns] = self.flush(), place, self._turns[self._core], self._operation, self._scope
 
     def meet(self, op: str, channel: int, pipe: Pipe = Pipe.S) -> None:
         self.emit(op, channel=Varying(channel), pipe=pipe)
+        self.flush()
 
     def read(self, element: Window) -> int:
         """An integer, by way of the scalar unit."""
         self.emit("load", src=element)
-        return int(element.dtype.from_bits(self.recorder.result("value")))
+        self.flush()
+        return int(element.dtype.from_bits(int(self.recorder.machine.words[_LOADED_WORD])))
 
     def report(self, kind: str, message: str) -> None:
         """An error in the current operation; only its first of a kind is kept."""

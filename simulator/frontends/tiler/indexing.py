@@ -15,7 +15,7 @@ from simulator.frontends.tiler.shaping import copied, regrown, reshaped, trimmed
 from simulator.frontends.tiler.stages.rows import GatherElements, GatherRows, RowIndex, ScatterElements, ScatterRows
 from simulator.frontends.tiler.stages.small import Peek
 from simulator.frontends.tiler.values import Value, whole
-from simulator.frontends.tiler.windows import Window, replaced
+from simulator.frontends.tiler.windows import Shape, Window, replaced
 from simulator.isa.moves import Atomic
 from simulator.isa.selection import Relation
 
@@ -107,10 +107,9 @@ def as_vector(indices: Value) -> Window:
     return reshaped(trimmed(indices), (prod(indices.valid),)).window
 
 
-def gathered_rows(rows: RowIndex, count: int) -> Value:
-    """`count` is the static number of rows."""
-    columns = rows.table.shape[1]
-    result = graph().new(rows.table.dtype, (count, columns), (rows.indices.shape[0], columns))
+def gathered_rows(rows: RowIndex, shape: Shape) -> Value:
+    """`shape` is the static one."""
+    result = graph().new(rows.table.dtype, shape, (rows.indices.shape[0], rows.table.shape[1]))
     graph().add(GatherRows(result.region, rows))
     return result
 
@@ -122,7 +121,7 @@ def selected(table: Value, axis: int, indices: Value) -> Value:
     with own_tiles():
         front = trimmed(table).permuted(order)
         matrix = with_dense_rows(reshaped(front, (front.shape[0], prod(front.shape[1:]))))
-        rows = gathered_rows(RowIndex(matrix.window, as_vector(indices)), prod(indices.valid))
+        rows = gathered_rows(RowIndex(matrix.window, as_vector(indices)), (prod(indices.valid), matrix.shape[1]))
         rows, own = reshaped(rows, (*indices.valid, *front.shape[1:])), indices.rank
         back = rows.permuted([*range(own, own + axis), *range(own), *range(own + axis, rows.rank)])
         return with_dense_rows(regrown(back, shape))

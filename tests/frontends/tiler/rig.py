@@ -14,8 +14,15 @@ from simulator.recording.recorder import Recorder, RunStopped
 from simulator.recording.recording import Recording
 from simulator.trace import Trace
 
-pypto, dsl, tvm = StandIn("pypto"), StandIn("tbe.dsl"), StandIn("tbe.tvm")
-pypto.experimental, pypto.distributed = StandIn("pypto.experimental"), StandIn("pypto.distributed")
+
+def stand_in(name):
+    module = StandIn(name)
+    module.__path__ = []
+    return module
+
+
+pypto, dsl, tvm, shape_util = map(stand_in, ("pypto", "tbe.dsl", "tbe.tvm", "te.utils.shape_util"))
+pypto.experimental, pypto.distributed = stand_in("pypto.experimental"), stand_in("pypto.distributed")
 
 
 def record(program, chip=None, workdir=None, **job):

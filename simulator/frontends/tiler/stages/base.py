@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from itertools import product
 from math import prod
+from operator import floordiv
 from typing import NamedTuple
 
 from simulator.chip import Buffer, Chip, CoreKind, Pipe
 from simulator.errors import LoadError
+from simulator.frontends.tiler.batches import moving_start
 from simulator.frontends.tiler.emitter import Emitter
 from simulator.frontends.tiler.graph import Node
 from simulator.frontends.tiler.operations import Operation
@@ -14,6 +16,7 @@ from simulator.frontends.tiler.slots import Arrangement, Slot, arrange
 from simulator.frontends.tiler.windows import Shape, Window, ceil_div, replaced, round_up, shape_text
 
 _SMALLEST_CHOSEN_TILE = 4096  # elements: below this, more cores do not pay
+_FEWEST_TO_REPEAT = 8  # tiles
 _ROW_UNIT = 32  # elements that fill whole blocks in any type
 _ROW_WEIGHT, _FOLD_WEIGHT = 512, 64  # how much longer than others these axes are kept
 
@@ -39,6 +42,7 @@ class Stage(Node):
     arrangement: Arrangement
     whole_axes: Sequence[int] = ()  # the tile on these is not the tiler's to shrink
     folded_axes: Sequence[int] = ()
+    is_regular = False  # of a tile's place, its addresses depend linearly, and all else only on whether it is 0
     last_pipes: Sequence[Pipe] = (Pipe.MTE3,)  # once these have drained, it has finished with global memory
 
     def slots(self) -> list[Slot]:
@@ -47,6 +51,14 @@ class Stage(Node):
 
     def run(self, emitter: Emitter, box: Box) -> None:
         raise NotImplementedError
+
+    def issue(self, emitter: Emitter, box: Box) -> None:
+        if not self.is_regular or self.tile_count < _FEWEST_TO_REPEAT:
+            self.run(emitter, box)
+            emitter.flush()
+            return
+        kind, place = (box.shape, *map(bool, box.start)), tuple(map(floordiv, box.start, self.tile))
+        emitter.repeat(kind, place, lambda: self.run(emitter, Box(moving_start(box.start, self.tile), box.shape)))
 
     @property
     def operations(self) -> list[Operation]:

@@ -57,6 +57,8 @@ class _Work:
 
 
 class Chain(Stage):
+    is_regular = True
+
     def __init__(self, links: list[Link], domain: Shape, asked_tile: Shape | None, leaves: Callable[[Storage], bool]):
         """`leaves` tells whether a result is needed in global memory."""
         self.links, self.operation, self.loops = links, links[0].operation, links[0].loops

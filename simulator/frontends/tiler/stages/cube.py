@@ -55,6 +55,7 @@ def accumulator(dtype: DType) -> DType:
 
 class CubeStage(Stage):
     unit = "cube"
+    is_regular = True
     finish: Finish
 
     def plan(self, chip: Chip) -> None:
@@ -143,6 +144,7 @@ class Matmul(CubeStage):
         self.reads = [window for each in (a, b) for window in (each.rows.windows if each.rows else [each.window])]
         self.reads += [finish.bias] if finish.bias else []
         self.writes, self.domain, self.finish = [target], target.shape, finish
+        self.is_regular = a.rows is None and b.rows is None
         self._factors, self._depth = (a, b), a.window.shape[-1]
         units = FRACTAL_ROWS, FRACTAL_ROWS, max(FRACTAL_ROWS, per_block(a.window.dtype))
         pairs = list(zip((blocks.m, blocks.n, blocks.k), (*target.shape[-2:], self._depth), units, strict=True))

@@ -95,6 +95,8 @@ class ScatterRows(Stage):
 class RowWise(Stage):
     """Loads the same rows of each window that it reads, works on them one at a time, and stores the result."""
 
+    is_regular = True
+
     def widths(self, columns: int) -> list[int]:
         """Of the result and of each source, in a tile of so many columns."""
         raise NotImplementedError

@@ -69,6 +69,8 @@ class Count(Stage):
 class Transposition(Stage):
     """A copy whose source is dense along `axis`, and whose target along the last. It turns one plane at a time."""
 
+    is_regular = True
+
     def __init__(self, target: Window, source: Window, axis: int) -> None:
         self.reads, self.writes, self.domain, self._axis = [source], [target], target.shape, axis
 
