@@ -16,7 +16,7 @@ from simulator.recording.records import Tensor
 
 Index = tuple[int, int]
 
-_MAX_FRACTALS = 8  # looked at along each edge
+_MAX_FRACTALS = 3  # looked at along each edge, and then the last
 _MAX_MOVES = 4
 
 

@@ -110,7 +110,7 @@ def _core_race(evidence: Evidence, clue: Clue, race: _Race) -> Finding:
 def _consequence(evidence: Evidence, clue: Clue, race: _Race) -> str:
     in_tik = evidence.recording.language == "TIK"
     if clue.sign == Sign.CORES_AGREE:
-        return "this is safe only while they write the same values, as they do here. Let one block write them."
+        return "this is safe only while the values stay the same, as they do here. Let one block write them, once."
     if race.mine.writes and race.theirs.writes and not (race.mine.reads or race.theirs.reads):
         if race.ranges[0][1] - race.ranges[0][0] >= 32 or Pipe.S in (race.later.pipe, race.earlier.pipe):
             return "the later store wins. Give each block its own elements, or add with atomics."

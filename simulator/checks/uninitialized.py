@@ -16,6 +16,7 @@ from simulator.chip import Buffer
 from simulator.findings import Cells, Finding, Severity
 from simulator.isa.definition import BLOCK
 from simulator.isa.wording import counted
+from simulator.recording.records import Tensor
 
 # All ones is a NaN, which spreads through any arithmetic. The other shows what was NaN in the recording too.
 _PATTERNS = (0xFFFF, ORDINARY)
@@ -84,7 +85,9 @@ def _finding(
     together = patches[(patches["step"] == patch.step) & (patches["operand"] == patch.operand)]
     cells = evidence.cells(tensor, merged(together["start"], together["end"]), patch.step)
     updates = instruction.operands[instruction.definition.operands[patch.operand]].writes
-    if updates:
+    if tensor.buffer is Buffer.GM and _holds_zeros(evidence, tensor, patch):
+        severity, advice = "warning", "New device memory is often zero, as here, but need not be: clear it first."
+    elif updates:
         advice = f"Zero {tensor.name} first{', on the host or in the kernel' if tensor.buffer is Buffer.GM else ''}."
     elif instruction.op == "muls" and instruction.fields["scalar"] == 0:
         severity, advice = "warning", "Junk may be NaN, which stays NaN when multiplied by 0. Fill with 0 instead."
@@ -97,3 +100,7 @@ def _finding(
     sites = evidence.recording.rows["site"]
     repeats = np.unique(patches["step"][sites[patches["step"]] == sites[patch.step]]).size
     return evidence.finding("uninitialized", severity, message, patch.step, repeats, [end_step], cells[:128] + reached)
+
+
+def _holds_zeros(evidence: Evidence, tensor: Tensor, patch: Patch) -> bool:
+    return not evidence.replay.peek(tensor, 0, patch.start - tensor.address, patch.end - patch.start, patch.step).any()

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from simulator.chip import Pipe
+from simulator.dtypes import DType
 from simulator.engine.machine import Ordering
 from simulator.findings import Cells
 from simulator.isa.moves import Atomic
@@ -132,16 +133,19 @@ def test_a_signal_orders_the_work_of_its_own_pipe_and_passes_through_a_third_cor
     assert kernel.kinds() == expected
 
 
-def test_a_write_must_follow_the_reads_of_other_cores_even_if_its_own_core_read_last():
+@pytest.mark.parametrize(("factor", "severity"), [(2, "error"), (1, "warning")])
+def test_a_write_must_follow_the_reads_of_other_cores_even_if_its_own_core_read_last(factor, severity):
     kernel = Manual()
     reads = []
     for core in range(2):
         kernel.on(core)
         reads.append(kernel.copy((kernel.a, 0), (kernel.x, 0), 1))
     kernel.do("barrier")
+    kernel.do("muls", dst=(kernel.a, 0), src0=(kernel.a, 0), mask=8, scalar=DType.float32.to_bits(factor))
+    kernel.do("barrier")
     kernel.copy((kernel.x, 0), (kernel.a, 0), 1)
     (finding,) = kernel.findings()
-    assert (finding.kind, finding.related) == ("core-race", (reads[0],))
+    assert (finding.kind, finding.severity, finding.related) == ("core-race", severity, (reads[0],))
 
 
 @pytest.mark.parametrize("reader_is_first", [True, False])

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+from simulator.chip import Buffer
+from simulator.dtypes import DType
 from simulator.engine.machine import Ordering
 from simulator.findings import Cells
 from simulator.isa.moves import Atomic
+from simulator.recording.records import Declaration
 from tests.checks.manual import Manual
 
 
@@ -80,6 +83,17 @@ def test_an_atomic_add_needs_its_target_cleared():
     kernel.copy((kernel.y, 0), (kernel.b, 0), 1, atomic=Atomic.ADD)
     (finding,) = kernel.findings()
     assert "accumulates into y[0:8]" in finding.message
+
+
+def test_counting_on_new_device_memory_to_be_zero_is_a_warning():
+    kernel, _ = with_padding(None)
+    recorder = kernel.recorder
+    declaration = recorder.declare(Declaration("z", Buffer.GM, DType.float32, (8,)))
+    z = recorder.place_global(declaration, recorder.allocate(32, zeros=True))
+    kernel.launch([kernel.x], [z])
+    kernel.copy((kernel.a, 0), (kernel.x, 0), 1)
+    kernel.copy((z, 0), (kernel.a, 0), 1, atomic=Atomic.ADD)
+    assert kernel.kinds() == [("uninitialized", "warning")]
 
 
 def test_junk_that_the_scalar_unit_reads_may_steer_the_kernel():

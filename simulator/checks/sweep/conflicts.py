@@ -5,8 +5,8 @@ from simulator.checks.sweep.model import FIRST_STAMP, Plane, Sign, Space, Sweep,
 from simulator.checks.sweep.shadow import mark, piece
 from simulator.chip import Buffer, Pipe
 from simulator.engine.decoding import buffer_of
-from simulator.engine.machine import Ordering, Row
-from simulator.isa.definition import BLOCK, READ, WRITE, Region
+from simulator.engine.machine import Machine, Ordering, Row
+from simulator.isa.definition import BLOCK, READ, UPDATE, WRITE, Region
 from simulator.native.marks import native
 
 _LARGE_PRODUCT = 10 * 1024  # bytes of L0C, from which the cube itself keeps products in order
@@ -14,12 +14,21 @@ _ORDERED = -1
 
 
 @native
-def _changes_nothing(sweep: Sweep, start: int, end: int) -> bool:
-    """Whether the current row's write leaves these bytes of global memory as they were."""
-    machine = sweep.machine
-    for index in range(sweep.next_write, machine.counts.writes):
+def _first_entry(machine: Machine, order: int) -> int:
+    low, high = 0, machine.counts.writes
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if machine.writes[middle].order < order else (low, middle)
+    return low
+
+
+@native
+def _changes_nothing(machine: Machine, stamp: int, start: int, end: int) -> bool:
+    """Whether a row's write left these bytes of global memory as they were."""
+    order = 2 * (stamp - FIRST_STAMP) + 1
+    for index in range(_first_entry(machine, order), machine.counts.writes):
         write = machine.writes[index]
-        if write.order > 2 * (sweep.stamp - FIRST_STAMP) + 1:
+        if write.order > order:
             break
         first_run = max((start - write.start - write.length) // write.stride, 0) if write.stride > 0 else 0
         for run in range(first_run, write.count):
@@ -50,20 +59,29 @@ def _within_core(sweep: Sweep, earlier: Row, plane: int, region: Region) -> int:
 
 
 @native
+def _between_cores(sweep: Sweep, stamp: int, plane: int, region: Region, start: int, end: int) -> int:
+    reads = region.access == READ
+    reader = sweep.machine.bench.pipe if reads else row_of(sweep, stamp).pipe if plane >= Plane.READ else Pipe.S
+    if reader != Pipe.S and end - start < BLOCK:
+        return Sign.TAIL_READ
+    is_atomic = region.access == UPDATE or Plane.ATOMIC <= plane < Plane.READ
+    if not is_atomic and _changes_nothing(sweep.machine, stamp if reads else sweep.stamp, start, end):
+        return Sign.CORES_AGREE
+    return Sign.CORE_RACE
+
+
+@native
 def meet(sweep: Sweep, space: Space, plane: int, region: Region, stamp: int, start: int, end: int) -> None:
     """The bytes from `start` to `end` bear `stamp` in a plane that conflicts with the region's access."""
     if stamp == sweep.stamp or (stamp <= sweep.core.began and not space.is_global) or is_complete(sweep, stamp):
         return
     earlier = row_of(sweep, stamp)
-    rewrites = space.is_global and plane == Plane.WRITE and region.access == WRITE
     if earlier.context != sweep.core.context:
-        sign = Sign.CORES_AGREE if rewrites and _changes_nothing(sweep, start, end) else Sign.CORE_RACE
-        reader = sweep.machine.bench.pipe if region.access == READ else earlier.pipe if plane >= Plane.READ else Pipe.S
-        if reader != Pipe.S and end - start < BLOCK:
-            sign = Sign.TAIL_READ
+        sign = _between_cores(sweep, stamp, plane, region, start, end)
     else:
         sign = _within_core(sweep, earlier, plane, region)
-        if sign == Sign.PIPE_RACE and rewrites and _changes_nothing(sweep, start, end):
+        rewrites = space.is_global and plane == Plane.WRITE and region.access == WRITE
+        if sign == Sign.PIPE_RACE and rewrites and _changes_nothing(sweep.machine, sweep.stamp, start, end):
             add_clue(sweep, Sign.SAME_VALUES, sweep.stamp, stamp, region.operand, start, end)
             return
         # Going on as if the race were fixed keeps one missing flag to one finding.

@@ -33,7 +33,7 @@ class Sign(IntEnum):
     SCALAR_LOAD_FIRST = 3  # in practice, a load is over before what follows it starts
     CORE_RACE = 4
     TAIL_READ = 5  # a move reads less than a block of what another core writes, perhaps only to fill its last
-    CORES_AGREE = 6  # two cores write the same values
+    CORES_AGREE = 6  # two cores race, but the write changes nothing
     SET_TWICE = 7
     LEFT_SET = 8
     FEEDS_ITSELF = 9  # an instruction reads what it has just written
@@ -136,7 +136,7 @@ class Sweep(Struct):
     # The current row
     stamp: int
     core: Ref[CoreView]
-    next_write: int  # its first entry in the journal
+    next_write: int  # the first entry of the journal that is not before it
     # The results
     clue_slots: Int32s  # by site * SIGNS + sign: 1 + the position in `clues`
     clues: Table[Clue]
