@@ -1,5 +1,6 @@
 """What the window was asked to run, and the Launch page's fields as a Job."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -30,12 +31,24 @@ class Request:
         return with_form(job, self.form) if self.form else job
 
 
+def is_cpp(source: Path) -> bool:
+    return source.suffix.lower() != ".py"
+
+
+def entries_of(job: Job) -> list[Entry]:
+    if not is_cpp(job.source):
+        return list_entries(job.source)
+    from simulator.frontends.ascendc.entries import cpp_entries
+
+    return cpp_entries(job)
+
+
 def with_form(job: Job, form: LaunchForm) -> Job:
     """Arguments go by position up to the first that is left to its default, and by name from there."""
     args: list[Any] = []
     kwargs: dict[str, Any] = {}
     if form.entry:
-        entry = next((entry for entry in list_entries(job.source) if entry.name == form.entry), None)
+        entry = next((entry for entry in entries_of(job) if entry.name == form.entry), None)
         if entry is None:
             raise LoadError(f"the file no longer has a function {form.entry}", str(job.source))
         for position, parameter in enumerate(entry.parameters):
@@ -44,7 +57,15 @@ def with_form(job: Job, form: LaunchForm) -> Job:
                     args.append(parse_argument(text))
                 else:
                     kwargs[parameter.name] = parse_argument(text)
-    typed = {"args": args, "kwargs": kwargs, "inputs": {name: text for name, text in form.inputs.items() if text}}
+    more = parse_argument(form.keywords) if form.keywords else {}
+    if not isinstance(more, dict):
+        raise LoadError('write the other keywords as a dict, such as {"tiling_key": 1}')
+    blocks = check_keyword("blocks", parse_argument(form.blocks), job.source.parent) if form.blocks else None
+    typed = {
+        "args": args,
+        "kwargs": kwargs | more,
+        "inputs": {name: text for name, text in form.inputs.items() if text},
+    }
     checked = {key: check_keyword(key, value, job.source.parent) for key, value in typed.items()}
     arrays = job.inputs if isinstance(job.inputs, dict) else {}
     inputs = {name: value for name, value in arrays.items() if not isinstance(value, str | Path)} | checked.pop(
@@ -53,14 +74,16 @@ def with_form(job: Job, form: LaunchForm) -> Job:
     chip = job.chip
     if form.chip != (chip.name if chip else ""):
         chip = check_keyword("chip", form.chip, job.source.parent) if form.chip else None
-    return replace(job, entry=form.entry or None, inputs=inputs or None, chip=chip, **checked)
+    return replace(job, entry=form.entry or None, inputs=inputs or None, chip=chip, blocks=blocks, **checked)
 
 
 def form_of(job: Job, entries: Sequence[Entry], input_names: Sequence[str] = ()) -> LaunchForm:
     """The fields that would run `job` again. `input_names` are the kernel's, where a run has shown them."""
     entry = next((entry for entry in entries if entry.name == job.entry), entries[0] if entries else None)
     names = [parameter.name for parameter in entry.parameters] if entry else []
-    values = dict(zip(names, job.args, strict=False)) | job.kwargs
+    required = [parameter.name for parameter in entry.parameters if parameter.default is None] if entry else []
+    values = dict(zip(required if len(job.args) <= len(required) else names, job.args, strict=False)) | job.kwargs
+    others = {name: values.pop(name) for name in job.kwargs if name not in names}
     supplied = job.inputs if isinstance(job.inputs, dict) else dict(zip(input_names, job.inputs or (), strict=False))
     files = {name: str(value) for name, value in supplied.items() if isinstance(value, str | Path)}
     ran_as_script = bool(input_names) and not job.entry and not values
@@ -69,6 +92,8 @@ def form_of(job: Job, entries: Sequence[Entry], input_names: Sequence[str] = ())
         {name: _as_typed(value) for name, value in values.items()},
         dict.fromkeys(input_names, "") | files,
         job.chip.name if job.chip else "",
+        str(job.blocks or ""),
+        repr(others) if others else "",
     )
 
 
@@ -80,6 +105,13 @@ def describe_argument(text: str) -> str:
     if spec := parse_tensor_spec(value):
         return "output tensor" if spec.is_output else "tensor"
     return "text"
+
+
+def split_docstring(doc: str) -> tuple[str, dict[str, str]]:
+    """Its first paragraph, and what it says of each parameter, in Sphinx's or Google's style."""
+    described = re.findall(r"^[ \t]*(?::param[ \t]+)?(\w+)[ \t]*(?:\(.*?\))?[ \t]*:[ \t]*(\S.*)", doc, re.MULTILINE)
+    opening = re.split(r"\n\s*\n|^\s*:param", doc.strip(), maxsplit=1, flags=re.MULTILINE)[0]
+    return " ".join(opening.split()), dict(described)
 
 
 def save_launch_file(job: Job, path: str) -> None:

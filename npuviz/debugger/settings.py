@@ -22,6 +22,8 @@ class LaunchForm:
     arguments: dict[str, str] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     chip: str = ""
+    blocks: str = ""
+    keywords: str = ""  # a dict of those that the entry does not list, such as an operator's attributes
 
 
 @dataclass
@@ -86,4 +88,5 @@ def _launch_form(stored: object) -> LaunchForm:
     def texts(key: str) -> dict[str, str]:
         return {name: text for name, text in _typed(stored, key, dict).items() if isinstance(text, str)}
 
-    return LaunchForm(_typed(stored, "entry", str), texts("arguments"), texts("inputs"), _typed(stored, "chip", str))
+    entry, chip, blocks, keywords = (_typed(stored, key, str) for key in ("entry", "chip", "blocks", "keywords"))
+    return LaunchForm(entry, texts("arguments"), texts("inputs"), chip, blocks, keywords)

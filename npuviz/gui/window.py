@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLa
 
 from npuviz.catalog import bundled
 from npuviz.debugger import wording
-from npuviz.debugger.launching import form_of, save_launch_file, with_form
+from npuviz.debugger.launching import entries_of, form_of, save_launch_file, with_form
 from npuviz.debugger.session import Session
 from npuviz.debugger.settings import LaunchForm, Settings
 from npuviz.gui.frame.commands import Commands
@@ -28,7 +28,6 @@ from npuviz.gui.pages.start import StartPage
 from npuviz.gui.pages.workspace import Workspace
 from npuviz.gui.theme import apply_theme
 from simulator.errors import LoadError
-from simulator.frontends.entries import list_entries
 from simulator.frontends.job import EntryNeedsArguments, Job
 from simulator.paths import data_folder
 
@@ -104,8 +103,8 @@ class MainWindow(QMainWindow):
         run, request = self.runs.run, self.runs.request
         try:
             job = self._job_without_form()
-            entries = list_entries(job.source)
-        except LoadError as error:
+            entries = entries_of(job)
+        except (LoadError, OSError) as error:
             self.banner.tell(str(error))
             return
         names = list(run._trace.inputs) if run and run._job.source == job.source else []

@@ -1,6 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
-from npuviz.debugger.launching import Request, describe_argument, form_of, save_launch_file, with_form
+from npuviz.debugger.launching import (
+    Request,
+    describe_argument,
+    entries_of,
+    form_of,
+    save_launch_file,
+    split_docstring,
+    with_form,
+)
 from npuviz.debugger.settings import LaunchForm
 from npuviz.targets import resolve
 from simulator.errors import LoadError
@@ -26,9 +36,19 @@ def test_a_saved_launch_file_gives_the_same_job(job, tmp_path):
     assert resolve(tmp_path / "kernel.toml") == job
 
 
-def test_a_form_keeps_the_launch_files_reference():
-    job = resolve("vector_add")
-    assert with_form(job, form_of(job, list_entries(job.source))) == job
+@pytest.mark.parametrize("kernel", ["vector_add", "flash_attention", "grouped_matmul"])
+def test_a_form_keeps_all_that_a_launch_file_says(kernel):
+    job = resolve(kernel)
+    form = form_of(job, entries_of(job))
+    assert with_form(job, form) == replace(job, entry=form.entry)
+
+
+def test_a_docstring_describes_the_parameters():
+    assert split_docstring("Adds.\n:param x: the input\n:param n: a count") == (
+        "Adds.",
+        {"x": "the input", "n": "a count"},
+    )
+    assert split_docstring("Adds\nthem.\n\nArgs:\n    x (dict): the input") == ("Adds them.", {"x": "the input"})
 
 
 def test_an_entry_that_is_gone_is_named(job):

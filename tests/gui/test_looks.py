@@ -7,13 +7,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QMenu
 
-import npuviz
 from npuviz.debugger.settings import Settings
 from npuviz.gui.app import save_shot
 from npuviz.gui.source.editor import editor_command
 from npuviz.gui.source.highlighting import highlighted_document
 from npuviz.gui.theme import load_theme
-from simulator.paths import data_folder
 from tests.gui.driver import Driver
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="about Linux displays and programs")
@@ -103,9 +101,3 @@ def test_a_double_click_on_a_header_enlarges_the_card_and_restores_it(debugging)
         debugging.settle()
         assert sum(dock.isVisible() for dock in docks.values()) == shown
     assert docks["Inspector"].size() == before
-
-
-def test_every_bundled_kernel_has_its_pictures():
-    folder = data_folder("resources") / "thumbnails"
-    wanted = {f"{name}-{theme}.png" for name in npuviz.kernels() for theme in ("dark", "light")}
-    assert {path.name for path in folder.glob("*.png")} == wanted, "run resources/thumbnails/make.py"

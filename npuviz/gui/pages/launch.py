@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from npuviz.debugger.launching import describe_argument
+from npuviz.debugger.launching import describe_argument, is_cpp, split_docstring
 from npuviz.debugger.settings import LaunchForm
 from npuviz.gui.frame.dialogs import ask_to_read
 from npuviz.gui.pages.column import ColumnPage
@@ -33,8 +33,9 @@ NAME_PX = 170
 HINT_PX = 96
 _SPEC_HELP = (
     "A tensor is written float16[8,2048], float16[4,4,16,16] NZ, or out float32[1024] for an output. "
-    "Anything else is a Python literal, or text."
+    'Tiling data is a dict, as in {"tileNum": 8}. Anything else is a Python literal, or text.'
 )
+_KEYWORDS_EXAMPLE = '{"tiling_key": 1}, or an operator\'s attributes'
 _INPUT_HELP = f"By the tensor's name in the kernel: a .npy, .npz or .bin file, or one of {', '.join(PATTERNS)}."
 
 
@@ -60,25 +61,28 @@ class LaunchPage(ColumnPage):
         self.back_button = QPushButton("Back")
         self.run_button.setProperty("role", "primary")
         self._argument_grid, self._input_grid, choices = _grid(), _grid(), _grid()
-        for row, (name, box) in enumerate((("Entry", self.entry), ("Chip", self.chip))):
-            choices.addWidget(plain_label(name), row, 0)
-            choices.addWidget(box, row, 1)
+        self.blocks, self.keywords = (
+            _field("", "1, or what the tiling function asks for"),
+            _field("", _KEYWORDS_EXAMPLE),
+        )
+        self._only_for_cpp = [plain_label("Blocks"), self.blocks, plain_label("Other keywords"), self.keywords]
+        for place, widget in enumerate(
+            [plain_label("Entry"), self.entry, plain_label("Chip"), self.chip, *self._only_for_cpp]
+        ):
+            choices.addWidget(widget, *divmod(place, 2))
 
-        self.column.addWidget(self._title)
+        heading = QHBoxLayout()
+        for widget in (self._title, self.back_button, self.save_button, self.run_button):
+            heading.addWidget(widget, widget is self._title)
+        self.column.addLayout(heading)
         self.column.addWidget(self._folder)
+        self.column.addWidget(self.problem)
         self._add_card("", choices).addWidget(self._doc)
         self._add_card("Arguments", self._argument_grid).addWidget(self._spec_help)
         footer = QHBoxLayout()
         footer.addWidget(plain_label(f"{_INPUT_HELP} The rest are made up.", "muted", wrap=True), 1)
         footer.addWidget(self.add_input)
         self._add_card("Input data", self._input_grid).addLayout(footer)
-        self.column.addWidget(self.problem)
-        buttons = QHBoxLayout()
-        buttons.addWidget(self.back_button)
-        buttons.addStretch()
-        buttons.addWidget(self.save_button)
-        buttons.addWidget(self.run_button)
-        self.column.addLayout(buttons)
         self.column.addStretch()
 
         self.entry.activated.connect(self._show_entry)
@@ -90,7 +94,12 @@ class LaunchPage(ColumnPage):
         self.source, self._entries = source, {entry.name: entry for entry in entries}
         self._title.setText(f"Launch {source.name}")
         self._folder.setText(str(source.parent))
-        _fill(self.entry, {name: name for name in self._entries} | {"": "The whole file, as a script"}, form.entry)
+        whole = "The program's own main" if is_cpp(source) else "The whole file, as a script"
+        _fill(self.entry, {name: name for name in self._entries} | {"": whole}, form.entry)
+        self.blocks.setText(form.blocks)
+        self.keywords.setText(form.keywords)
+        for widget in self._only_for_cpp:
+            widget.setVisible(is_cpp(source))
         chips = {"": "As the source asks"} | {name: f"Ascend {name}" for name in chip_names()}
         _fill(self.chip, {form.chip: form.chip} | chips if form.chip not in chips else chips, form.chip)
         self.arguments, self._typed, self.inputs = {}, dict(form.arguments), []
@@ -107,6 +116,8 @@ class LaunchPage(ColumnPage):
             {name: field.text().strip() for name, field in self.arguments.items() if field.text().strip()},
             {name.text().strip(): data.text().strip() for name, data in self.inputs if name.text().strip()},
             self.chip.currentData(),
+            self.blocks.text().strip(),
+            self.keywords.text().strip(),
         )
 
     def tell(self, problem: str) -> None:
@@ -142,18 +153,19 @@ class LaunchPage(ColumnPage):
     def _show_entry(self) -> None:
         self._typed |= {name: field.text() for name, field in self.arguments.items()}
         entry = self._entries.get(self.entry.currentData())
-        self._doc.setText(" ".join(entry.doc.strip().split("\n\n")[0].split())[:300] if entry and entry.doc else "")
+        opening, described = split_docstring(entry.doc if entry else "")
+        self._doc.setText(opening[:300])
         self._doc.setVisible(bool(self._doc.text()))
         self._spec_help.setText(_SPEC_HELP if self._parameters() else "This entry takes none.")
         _empty(self._argument_grid)
         self.arguments = {}
         for row, parameter in enumerate(self._parameters()):
-            self._add_argument(row, parameter)
+            self._add_argument(row, parameter, described.get(parameter.name, ""))
         self._chain_tabs()
         self.tell("")
 
-    def _add_argument(self, row: int, parameter: Parameter) -> None:
-        example = "a tensor, such as float16[64,64]" if parameter.is_tensor else ""
+    def _add_argument(self, row: int, parameter: Parameter, description: str) -> None:
+        example = description or ("a tensor, such as float16[64,64]" if parameter.is_tensor else "")
         field = self.arguments[parameter.name] = _field(
             self._typed.get(parameter.name, ""), parameter.default or example
         )
@@ -192,7 +204,16 @@ class LaunchPage(ColumnPage):
 
     def _chain_tabs(self) -> None:
         inputs = [field for pair in self.inputs for field in pair]
-        order = [self.entry, self.chip, *self.arguments.values(), *inputs, self.add_input, self.run_button]
+        order = [
+            self.entry,
+            self.chip,
+            self.blocks,
+            self.keywords,
+            *self.arguments.values(),
+            *inputs,
+            self.add_input,
+            self.run_button,
+        ]
         for first, second in zip(order, [*order[1:], self.save_button], strict=True):
             if first.window() is second.window():
                 self.setTabOrder(first, second)
