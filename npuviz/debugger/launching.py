@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from npuviz.debugger.settings import LaunchForm
-from npuviz.keywords import check_keyword
+from npuviz.keywords import CHECKS, check_keyword
 from npuviz.launch_file import parse_argument, write_launch_file
 from npuviz.targets import resolve
 from simulator.errors import LoadError
@@ -117,7 +117,7 @@ def split_docstring(doc: str) -> tuple[str, dict[str, str]]:
 def save_launch_file(job: Job, path: str) -> None:
     plain = Job(job.source, job.source.parent, title=job.title)
     changed = [each.name for each in fields(Job) if repr(getattr(job, each.name)) != repr(getattr(plain, each.name))]
-    write_launch_file(path, job.source, **{key: getattr(job, key) for key in changed})
+    write_launch_file(path, job.source, **{key: getattr(job, key) for key in changed if key in CHECKS})
 
 
 def _as_typed(value: object) -> str:

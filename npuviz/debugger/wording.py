@@ -85,6 +85,8 @@ def step_text(session: Session) -> str:
 
 def duration(trace: Trace, cycles: int) -> str:
     micros = cycles / trace.chip.clock_mhz
+    if micros < 0.1:
+        return f"{micros * 1000:.0f} ns"
     return f"{micros / 1000:,.2f} ms" if micros >= 1000 else f"{micros:.{2 if micros < 10 else 1}f} µs"
 
 

@@ -10,7 +10,16 @@ RELEASED = {
     "geometry": "AAAA",
     "layout": "BBBB",
     "recent": ["/a.py"],
-    "launches": {"/a.py": {"entry": "f", "arguments": {"x": "1"}, "inputs": {"x": "ramp"}, "chip": "310"}},
+    "launches": {
+        "/a.py": {
+            "entry": "f",
+            "arguments": {"x": "1"},
+            "inputs": {"x": "ramp"},
+            "chip": "310",
+            "blocks": "",
+            "keywords": "",
+        }
+    },
 }
 
 

@@ -87,14 +87,15 @@ class Monkey:
                 return widget, widget.mapFrom(window, point)
 
 
-@pytest.mark.parametrize("target", ["tiled_matmul", "faulty_mismatch", "overrun", "empty"])
-def test_random_keys_and_clicks_raise_nothing(user, tmp_path, monkeypatch, request, target):
+@pytest.mark.parametrize("target", ["tiled_matmul", "faulty_mismatch", "faulty_pipe_race", "softmax_dynamic", "empty"])
+def test_random_keys_and_clicks_raise_nothing(user, tmp_path, monkeypatch, target):
     """pytest-qt fails the test at any exception in a slot or an event handler."""
     monkeypatch.setattr(QFileDialog, "exec", lambda _: 0)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: ("", ""))
     monkeypatch.setattr(source_panel, "open_in_editor", lambda *_: False)
-    texts = {"overrun": samples.OVERRUN, "empty": samples.NO_INSTRUCTIONS}
-    user.window.runs.adopt(npuviz.run(samples.write(tmp_path, texts[target]) if target in texts else target))
+    user.window.runs.adopt(
+        npuviz.run(samples.write(tmp_path, samples.NO_INSTRUCTIONS) if target == "empty" else target)
+    )
     monkey = Monkey(user, f"{target} {os.environ.get('NPUVIZ_MONKEY_SEED', 0)}")
     for _ in range(int(os.environ.get("NPUVIZ_MONKEY_ACTS", 500))):
         monkey.act()

@@ -111,6 +111,7 @@ class Choice:
                 roles[access.tensor] = f"{'Written' if access.writes else 'Read'} by the {which} instruction"
         if not roles and trace.launches:
             roles = {trace.tensors[output]: "An output" for output in trace.launches[-1].outputs}
+            roles = roles or {trace.tensors[given]: "An input" for given in trace.launches[-1].inputs}
         subjects = {tensor_subject(trace, tensor): role for tensor, role in roles.items()}
         tabs = [Tab("operand", subject.name, role, (subject,)) for subject, role in subjects.items()]
         matrices = [operand_subject(access, access.layout) for access in accesses[:3] if access.layout]
