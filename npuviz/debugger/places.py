@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from simulator.recording.records import Tensor
     from simulator.trace import Trace
 
+CANDIDATES = 16  # of these, the one whose neighbours follow each other most closely is chosen
+
 
 def first_fault(trace: Trace) -> Finding | None:
     errors = (finding for finding in trace.findings if finding.severity == "error" and finding.step is not None)
@@ -36,7 +38,10 @@ def opening_cursor(trace: Trace) -> Cursor:
     working = steps[sites_with_data(trace)[trace.site_of[steps]]]
     pipes = trace.pipe_of[working]
     telling = next((working[pipes == pipe] for pipe in (Pipe.M, Pipe.V, Pipe.MTE3) if (pipes == pipe).any()), steps)
-    return cursor_at(trace, int(telling[len(telling) // 2]))
+    central = telling[max(len(telling) // 2 - CANDIDATES // 2, 0) :][:CANDIDATES]
+    starts = trace.schedule.start[central]
+    liveliest = 2 + int((starts[4:] - starts[:-4]).argmin()) if len(central) > 4 else len(central) // 2
+    return cursor_at(trace, int(central[liveliest]))
 
 
 def prepare(trace: Trace) -> None:

@@ -59,6 +59,8 @@ for name, start, size in (("small", 0, 128), ("large", 128, 512)):
 t.BuildCCE("two_scopes", [], [y])
 """
 
+TWO_LAUNCHES = NESTED + "import numpy as np\n" + 't.tikdb.start_debug({"x": np.ones((2, 3, 128), "float16")})\n' * 2
+
 NO_INSTRUCTIONS = """\
 from tbe import tik
 

@@ -1,8 +1,10 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
+import npuviz
 from npuviz.gui.theme import current_theme
 from simulator.chip import Pipe
+from tests.debugger import samples
 from tests.debugger.samples import line_of
 
 
@@ -60,3 +62,10 @@ def test_a_click_on_another_core_goes_there_and_opens_it(debugging, lanes):
     assert not lanes.rows.of(1).open
     debugging.click(lanes.viewport(), lanes.bar(21).center().toPoint())
     assert (debugging.session.core, lanes.rows.of(1).open, lanes.rows.of(0).open) == (1, True, False)
+
+
+def test_each_launch_is_marked(tmp_path):
+    npuviz.run(samples.write(tmp_path, samples.TWO_LAUNCHES)).export(tmp_path / "timeline.svg")
+    drawn = (tmp_path / "timeline.svg").read_text(encoding="utf-8")
+    assert "launch 1: nested" in drawn
+    assert "launch 2: nested" in drawn

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOp
 
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
+from npuviz.gui.lists.all_clear import AllClear
 from npuviz.gui.panel import Panel
 from npuviz.gui.theme import current_theme, ui_font
 from npuviz.gui.widgets import EmptyState
 from npuviz.gui.widgets.rows import fill_rounded
 from simulator.findings import Finding
 
-_CHECKED = "no overrun, misalignment, illegal operand, race, deadlock, unwritten memory, layout clash or NaN"
 HEADING_PX = 24
 INDENT_PX = 30
 MARGIN_PX = 12
@@ -31,8 +31,9 @@ class FindingsPanel(Panel):
         self.items.setMinimumHeight(44)
         self.items.clicked.connect(self._activate)
         self.items.activated.connect(self._activate)
-        self.empty = EmptyState()
-        self.fill_with(self.items, self.empty)
+        self.all_clear = AllClear()
+        self.empty = EmptyState("Faults that a run shows, such as an access out of bounds, are listed here.")
+        self.fill_with(self.items, self.all_clear, self.empty)
 
     def refresh(self, changes: Change) -> None:
         if Change.RUN in changes:
@@ -40,8 +41,10 @@ class FindingsPanel(Panel):
             self.items.clear()
             self.items.addItems([finding.message for finding in self.findings])
             self.items.setVisible(bool(self.findings))
-            self.empty.setVisible(not self.findings)
-            self.empty.setText(self._all_clear())
+            self.all_clear.setVisible(self.session.trace is not None and not self.findings)
+            self.empty.setVisible(self.session.trace is None)
+            if self.session.trace:
+                self.all_clear.show_run(self.session.trace)
         here = [row for row, finding in enumerate(self.findings) if finding.step == self.session.step]
         if here and self.items.currentRow() not in here:
             self.items.setCurrentRow(here[0])
@@ -62,16 +65,6 @@ class FindingsPanel(Panel):
             f"{finding.count:,} times" if finding.count > 1 else "",
         )
         return " · ".join(filter(None, parts))
-
-    def _all_clear(self) -> str:
-        trace = self.session.trace
-        if trace is None:
-            return "Faults that a run shows, such as an access out of bounds, are listed here."
-        compared = ", ".join(trace.compared)
-        lines = [f"Matches the reference: {compared}." if compared else "No output was compared with a reference."]
-        if made_up := dict.fromkeys(name for launch in trace.launches for name in launch.made_up):
-            lines[0] += f" Made-up inputs: {', '.join(made_up)}."
-        return "\n\n".join([*lines, f"The checks found nothing: {_CHECKED}."])
 
     def _activate(self, index: QModelIndex) -> None:
         self.session.go_to_finding(self.findings[index.row()])

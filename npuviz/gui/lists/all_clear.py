@@ -1,0 +1,44 @@
+"""What the Findings panel says of a run that has none."""
+
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+
+from npuviz.gui.widgets import ElidedLabel, plain_label
+from npuviz.gui.widgets.tabs import MARGIN_PX
+from simulator.trace import Trace
+
+COLUMNS = 3
+_CHECKED = (
+    "bounds",
+    "alignment",
+    "operand limits",
+    "buffer capacity",
+    "pipe and core races",
+    "flags and queues",
+    "unwritten memory",
+    "fractal layouts",
+    "NaN and overflow",
+)
+
+
+class AllClear(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.reference, self.inputs = ElidedLabel(role=""), ElidedLabel()
+        checks = QGridLayout()
+        checks.setVerticalSpacing(3)
+        for place, name in enumerate(_CHECKED):
+            checks.addWidget(ElidedLabel(f"✓ {name}"), *divmod(place, COLUMNS))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(MARGIN_PX, 2, MARGIN_PX, 0)
+        column.setSpacing(3)
+        column.addWidget(plain_label("The checks found nothing", "good"))
+        column.addLayout(checks)
+        column.addStretch()
+        column.addWidget(self.reference)
+        column.addWidget(self.inputs)
+
+    def show_run(self, trace: Trace) -> None:
+        compared = ", ".join(trace.compared)
+        made_up = ", ".join(dict.fromkeys(name for launch in trace.launches for name in launch.made_up))
+        self.reference.setText(f"Matches the reference: {compared}." if compared else "No reference was given.")
+        self.inputs.setText(f"Made-up inputs: {made_up}." if made_up else "")
