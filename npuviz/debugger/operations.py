@@ -59,7 +59,7 @@ def _visits(trace: Trace, stage: TiledStage, tile: int) -> list[tuple[int, int]]
 
 
 def step_operation(session: Session, direction: int) -> bool:
-    """Follows the tile through its chain, and then the program to its next stage. False if this is no tensor program."""
+    """Follows the tile through its chain, and then the program to its next stage. False in any other kernel."""
     place, trace, step = place_of(session), session.trace, session.step
     if place is None or trace is None or step is None:
         return False
@@ -80,7 +80,7 @@ def step_operation(session: Session, direction: int) -> bool:
 
 
 def go_to_operation(session: Session, operation: TensorOperation) -> None:
-    """On this tile if it takes part; else the nearest time that it runs. One with no instruction only shows its line."""
+    """On this tile if it takes part, else the nearest time that it runs; if it never does, just to its line."""
     assert session.trace is not None
     stages, place = tiling_of(session.trace).stages, place_of(session)
     here = place.stage_number if place else 0
@@ -130,7 +130,7 @@ def tiled_part(session: Session, tensor: Tensor) -> tuple[TiledStage, TiledTenso
     return tiling.stages[number], part
 
 
-def cycles_by_operation(trace: Trace) -> NDArray[np.float64]:
+def cycles_by_operation(trace: Trace) -> NDArray[np.number]:
     """Busy cycles, by the operation's number."""
     tiling = tiling_of(trace)
     by_site = np.bincount(trace.site_of, trace.schedule.busy, len(trace.sites))

@@ -69,8 +69,8 @@ class TiledStage(NamedTuple):
 
     def extents(self, tile: int) -> tuple[int, ...]:
         """A tile's shape, which at the grid's far edges may be less than `tile`."""
-        places = zip(np.unravel_index(tile, self.grid), self.tile, self.domain, strict=True)
-        return tuple(int(min(step, size - at * step)) for at, step, size in places)
+        places = zip(map(int, np.unravel_index(tile, self.grid)), self.tile, self.domain, strict=True)
+        return tuple(min(step, size - at * step) for at, step, size in places)
 
     def steps_of(self, tile: int) -> range:
         """The last tile of a core also gets the sync that follows it."""

@@ -22,7 +22,7 @@ COUNT = 6 * 9 * 7  # the elements of one channel
 
 
 def data(*kinds):
-    """x: an image; c: a value for each channel; + and -: one with that sign; 1, n: a positive and a negative number; q: the top level."""
+    """x: an image; c: a value for each channel; +, -: one of that sign; 1, n: such a number; q: the top level."""
 
     def make(rng):
         channels = lambda: rng.uniform(0.5, 2, (1, 20, 1, 1)).astype(F32)  # noqa: E731
@@ -89,14 +89,14 @@ def ranges(axes):
     return reference
 
 
-def matmul_cube(trans_a, trans_b, file="matmul_cube_impl", entry="cus_matmul_cube", k=32):
-    shapes = [(48, k)[:: -1 if trans_a else 1], (k, 80)[:: -1 if trans_b else 1]]
+def matmul_cube(trans_a, trans_b, file="matmul_cube_impl", entry="cus_matmul_cube", k=32, n=80):
+    shapes = [(48, k)[:: -1 if trans_a else 1], (k, n)[:: -1 if trans_b else 1]]
     a, b = (spec((columns // 16, rows // 16, 16, 16), F16, "FRACTAL_NZ", (rows, columns)) for rows, columns in shapes)
 
     def reference(a, b):
         return [to_nz((from_nz(a).T if trans_a else from_nz(a)) @ (from_nz(b).T if trans_b else from_nz(b)))]
 
-    args = [a, b, None, spec((5, 3, 16, 16), F16, "FRACTAL_NZ", (48, 80)), trans_a, trans_b]
+    args = [a, b, None, spec((n // 16, 3, 16, 16), F16, "FRACTAL_NZ", (48, n)), trans_a, trans_b]
     return case(file, args, normal(a, b), reference, entry, 1e-3)
 
 
@@ -169,7 +169,7 @@ CASES = DSL | {
     )
 }
 CASES |= {f"matmul_cube-{a}-{b}": matmul_cube(a, b) for a in (False, True) for b in (False, True)}
-CASES["dense_left"] = matmul_cube(False, False, "matmul_cube_dense_left_impl", "cus_matmul_cube_dense_left", k=48)
+CASES["dense_left"] = matmul_cube(False, False, "matmul_cube_dense_left_impl", "cus_matmul_cube_dense_left", k=48, n=48)
 
 
 @pytest.mark.parametrize("name", CASES)

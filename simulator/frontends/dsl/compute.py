@@ -37,7 +37,7 @@ def value_of(tensor: Any) -> Value:
 def _number(scalar: Any) -> float:
     if not isinstance(scalar, Const | int | float | np.number):
         raise LoadError(f"expected a number or a tvm.const, not {type(scalar).__name__}")
-    return scalar.value if isinstance(scalar, Const) else scalar
+    return scalar.value if isinstance(scalar, Const) else scalar.item() if isinstance(scalar, np.number) else scalar
 
 
 def _alike(*operands: Any) -> list[Operand]:

@@ -1,6 +1,6 @@
 """The DSL's calls that are not elementwise: matrix products, and joining or parting tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from simulator.dtypes import DType
@@ -19,7 +19,7 @@ _A_ORDERS = {"fractal": (0, 2, 1, 3), "FRACTAL_NZ": (1, 2, 0, 3)}
 _B_ORDERS = {"fractal": (0, 3, 1, 2), "FRACTAL_NZ": (1, 2, 0, 3)}
 
 
-def _matrix(tensor: Tensor, format: str, transposed: bool, orders: dict[str, tuple[int, ...]]) -> Value:
+def _matrix(tensor: Tensor, format: str, transposed: bool, orders: Mapping[str, tuple[int, ...]]) -> Value:
     value, format = value_of(tensor), "fractal" if format == "FRACTAL_Z" else format
     if format not in ("ND", *orders) or value.rank < (2 if format == "ND" else 4):
         raise LoadError(f"{shape_text(value.shape)} in format {format!r} is no matrix: use ND, fractal or FRACTAL_NZ")
@@ -50,7 +50,7 @@ def matmul(
     a, b = _matrix(tensor_a, format_a, trans_a, _A_ORDERS), _matrix(tensor_b, format_b, trans_b, _B_ORDERS)
     if a.dtype.size != b.dtype.size or a.dtype not in (DType.float16, DType.float32, DType.int8, DType.uint8):
         raise LoadError(f"the factors must both be float16, float32 or 8-bit, not {a.dtype.name} and {b.dtype.name}")
-    bias = tensor_bias and value_of(tensor_bias)
+    bias = None if tensor_bias is None else value_of(tensor_bias)
     if bias and bias.rank == 1 and bias.shape[0] < b.shape[-1]:  # the fractals were padded, and it was not
         bias = shaping.padded(bias, b.shape[-1:], [0], 0)
     finish = products.finishing(bias, a.dtype, b.shape[-1])

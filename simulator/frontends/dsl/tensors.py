@@ -16,7 +16,8 @@ from simulator.hints import did_you_mean
 from simulator.isa.numbers import Rounding
 from simulator.isa.selection import Relation
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 PROGRAM = Graph()  # every call so far; a build takes what its outputs need
 _DTYPES = {dtype.name: dtype for dtype in DType} | {"bool": DType.int8, "uint1": DType.int8, "float": DType.float32}

@@ -115,7 +115,7 @@ def begin(launch: Launch, name: str, arguments: list[Argument], is_entry: bool) 
     """An entry's data may come from the job; that of a call in a script is the script's."""
     job = host().job
     inputs, outputs = ([each for each in arguments if each.is_output == role] for role in (False, True))
-    contents, made_up = {each: each.array for each in inputs}, []
+    contents, made_up = {each: each.array for each in inputs}, list[str]()
     if is_entry:
         wanted = [Wanted(each.storage.name, each.storage.dtype, each.storage.shape) for each in inputs]
         given = {each.storage.name: each.array for each in inputs}

@@ -1,7 +1,7 @@
 """The devices of one launch. Each runs in a thread, but only one at a time: until it ends, or must wait for another."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +30,7 @@ class Cluster:
         for active in devices:
             active.cluster = self
 
-    def run(self, bodies: list[Callable[[], None]]) -> None:
+    def run(self, bodies: Sequence[Callable[[], None]]) -> None:
         if len(bodies) == 1:
             copy_context().run(self._run_device, 0, bodies[0])
             return

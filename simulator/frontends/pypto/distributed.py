@@ -77,7 +77,8 @@ def _part(tensor: ShmemTensor, shape: Any, offsets: Any, valid_shape: Any = None
     )
     if not fits:
         raise LoadError(
-            f"{shape_text(sizes)} at {shape_text(start)} is no part of {tensor.symmetric.name}, {shape_text(tensor.shape)}"
+            f"{shape_text(sizes)} at {shape_text(start)} is no part of {tensor.symmetric.name}, "
+            f"{shape_text(tensor.shape)}"
         )
     valid = valid_within(valid_shape or np.subtract(tensor.valid, start).tolist(), sizes)
     return replace(tensor, start=tuple(np.add(tensor.start, start).tolist()), shape=sizes, valid=valid)

@@ -117,7 +117,7 @@ _UNARY_TESTS: dict[str, Function] = {
     "signbit": lambda value: compare(functions.sign_bit(value), Relation.LT, 0),
 }
 _BINARY_TESTS: dict[str, Function] = {
-    **{each.name.lower(): lambda left, right, each=each: compare(left, each, right) for each in Relation},  # type: ignore[misc]
+    **{each.name.lower(): lambda left, right, each=each: compare(left, each, right) for each in Relation},
     "greater": lambda left, right: compare(left, Relation.GT, right),
     "logical_and": lambda left, right: apply("and", _truth(left), _truth(right)),
 }

@@ -1,7 +1,7 @@
 """`pypto.jit`: each call is a launch."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial, update_wrapper
 from typing import Any
@@ -71,7 +71,7 @@ class Kernel:
         return annotation
 
     def _run_body(self, active: Running, bound: inspect.BoundArguments, tensors: dict[str, Argument]) -> None:
-        own = inspect.BoundArguments(bound.signature, dict(bound.arguments))  # type: ignore[arg-type]
+        own = inspect.BoundArguments(bound.signature, dict(bound.arguments))
         for parameter, argument in tensors.items():
             window = argument.storage.whole()
             tensor = result(whole(window.at([active.rank]) if self._devices else window), argument.dtype)
@@ -89,7 +89,7 @@ def _execute(
     where: Frame,
     tensors: list[Argument],
     devices: list[Running],
-    bodies: list[Callable[[], None]],
+    bodies: Sequence[Callable[[], None]],
     is_entry: bool = False,
     names_devices: bool = False,
 ) -> None:

@@ -8,7 +8,10 @@ from typing import Any
 from simulator.frontends.pypto import tiles
 
 _GROUPS = ("pass", "host", "codegen", "debug", "verify", "operation", "runtime", "print")
-_SETTERS = {"vec_tile_shapes": tiles.set_vec_tile_shapes, "cube_tile_shapes": tiles.set_cube_tile_shapes}
+_SETTERS: dict[str, Callable[..., None]] = {
+    "vec_tile_shapes": tiles.set_vec_tile_shapes,
+    "cube_tile_shapes": tiles.set_cube_tile_shapes,
+}
 _settings: dict[str, dict[str, Any]] = {}
 
 npuarch = "DAV_2201"  # `pypto.platform.npuarch`: the architecture of the 910B chips

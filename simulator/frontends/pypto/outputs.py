@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from simulator.findings import Severity
 from simulator.frontends.pypto.arguments import Argument
 from simulator.frontends.pypto.running import Shared
 from simulator.frontends.tiler.operations import Operation
@@ -29,7 +30,7 @@ def forgotten(arguments: list[Argument], shared: Shared, operations: list[Operat
             shared.report("unwritten-output", f"{name} is never written. {advice}", rebinding.stack[0])
         elif suspect or each.is_output or _OUTPUT_NAME.fullmatch(name):
             advice = f"Give it a value with {name}[:] = … or pypto.assemble."
-            severity = "error" if suspect or each.is_output else "warning"
+            severity: Severity = "error" if suspect or each.is_output else "warning"
             shared.report(
                 "unwritten-output", f"{name} is never written. {advice}", each.storage.maker.stack[0], severity
             )

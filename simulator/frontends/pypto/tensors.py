@@ -21,7 +21,8 @@ from simulator.hints import did_you_mean
 
 __all__ = ["Tensor", "tensor"]
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 OPERATIONS: dict[str, Callable[..., Any]] = {}  # by name; each is also a method of its first argument
 

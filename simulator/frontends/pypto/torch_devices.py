@@ -39,11 +39,11 @@ def _is_npu(argument: Any) -> bool:
 def install() -> None:
     """Once the script has imported torch, if it ever does."""
     os.environ.setdefault("TILE_FWK_DEVICE_ID", "0")
-    torch = sys.modules.get("torch")
+    torch: Any = sys.modules.get("torch")
     if torch is None or hasattr(torch, "npu"):
         return
 
-    class NpuIsCpu(torch.overrides.TorchFunctionMode):  # type: ignore[name-defined]
+    class NpuIsCpu(torch.overrides.TorchFunctionMode):
         def __torch_function__(self, function: Callable[..., Any], _: Any, args: Any = (), kwargs: Any = None) -> Any:
             kwargs, moves = kwargs or {}, function is torch.Tensor.to
             device = kwargs.get("device", args[1] if moves and len(args) > 1 else None)

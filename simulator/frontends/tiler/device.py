@@ -1,5 +1,6 @@
 """One chip running a program: it books stages on cores, and issues their tiles with the sync between them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -24,7 +25,7 @@ class Device:
         """`number` gives an operation's in the recording. Only a run on several devices gives an `index`."""
         self._emitter, self._recorder, self._number, self._index = emitter, emitter.recorder, number, index
         self._workspace = Workspace(emitter)
-        self._ledgers: dict[int, Ledger] = {}
+        self._ledgers = defaultdict[int, Ledger](Ledger)
         self._free_at: dict[CoreKind, list[int]] = {}
         self._awaited: set[tuple[int, int]] = set()
         self._traffic: list[Booking] = []  # what the next signal to other devices announces
@@ -57,6 +58,10 @@ class Device:
     def array(self, window: Window) -> NDArray[Any]:
         return window.within(self._recorder.array(window.storage.tensor))
 
+    def _memory(self, storage: Storage) -> int:
+        """Two arguments may have the same."""
+        return self._recorder.catalog.placements[storage.tensor].memory
+
     def _kind(self, stage: Stage) -> CoreKind:
         return stage.unit if self._recorder.chip.split else "coupled"
 
@@ -69,15 +74,13 @@ class Device:
         for storage in (window.storage for window in windows):
             if not storage.external and storage not in self._workspace.held:
                 self._workspace.place(storage, stage.operation)
-                self._ledgers[storage.tensor] = self._ledgers.get(storage.tensor, Ledger()).successor()
+                self._ledgers[self._memory(storage)] = self._ledgers[self._memory(storage)].successor()
         if isinstance(stage, Peek):
             return booking
         after = self._follow_messages(booking, any(window.storage.shared for window in windows))
         for position, window in enumerate(windows):
             access = READS if position < len(stage.reads) else ADDS if window in stage.atomic_writes else WRITES
-            if window.storage.tensor not in self._ledgers:
-                self._ledgers[window.storage.tensor] = Ledger()
-            after += self._ledgers[window.storage.tensor].enter(window, access, booking)
+            after += self._ledgers[self._memory(window.storage)].enter(window, access, booking)
         implied = {earlier for direct in after for earlier in direct.after}
         booking.after = [direct for direct in dict.fromkeys(after) if direct not in implied]
         for direct in booking.after:

@@ -106,7 +106,8 @@ class Emitter:
 
     def emit(self, op: str, **fields: Any) -> None:
         """A Window stands for an operand that starts at its first element."""
-        key, values = [op, self._operation, self._scope, *fields], []
+        key: list[Any] = [op, self._operation, self._scope, *fields]
+        values = self._queued_values
         for value in fields.values():
             if type(value) is Window:
                 key.append(value.dtype)
@@ -119,7 +120,6 @@ class Emitter:
         if site is None:
             site = self._sites[tuple(key)] = self._add_site(op, fields)
         self._queued_sites.append(site)
-        self._queued_values += values
 
     def flush(self) -> Batch:
         """Executes what has been emitted."""

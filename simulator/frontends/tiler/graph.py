@@ -14,7 +14,8 @@ from simulator.frontends.tiler.values import Value
 from simulator.frontends.tiler.windows import Shape, Storage, Window, shape_text
 from simulator.recording.records import Frame
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)

@@ -73,13 +73,13 @@ def scattered(table: Value, axis: int, indices: Value, values: Value, op: str | 
         result = copied(table, mutable=True)
         reached = result.view(origin, replaced(indices.valid, axis, table.shape[axis])).swapped(axis, -1)
         indices, values = (each.view(origin, indices.valid).swapped(axis, -1) for each in (indices, values))
-        change = _combine_each if op else _put_rows
         if 0 not in indices.valid:
-            write(reached.region, change(*(trimmed(with_dense_rows(each)) for each in (reached, indices, values)), op))
+            rows, indices, values = (trimmed(with_dense_rows(each)) for each in (reached, indices, values))
+            write(reached.region, _combine_each(op, rows, indices, values) if op else _put_all(rows, indices, values))
     return result
 
 
-def _put_rows(table: Value, indices: Value, values: Value, _: str | None) -> Window:
+def _put_all(table: Value, indices: Value, values: Value) -> Window:
     for first in range(0, indices.shape[-1], _LONGEST_ROW):
         count, result = min(_LONGEST_ROW, indices.shape[-1] - first), graph().new(table.dtype, table.shape)
         for start in range(0, table.shape[-1], _LONGEST_ROW):
@@ -91,9 +91,8 @@ def _put_rows(table: Value, indices: Value, values: Value, _: str | None) -> Win
     return table.window
 
 
-def _combine_each(table: Value, indices: Value, values: Value, op: str | None) -> Window:
+def _combine_each(op: str, table: Value, indices: Value, values: Value) -> Window:
     """A column of indices at a time, since equal ones must all count."""
-    assert op
     places, indices = positions(table.shape[-1]), cast(indices, DType.int32)
     for column in range(indices.shape[-1]):
         changed = apply(op, table, values.along(-1, column, 1))

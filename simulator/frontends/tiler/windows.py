@@ -1,10 +1,10 @@
 """Strided windows on memory, global or local."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import prod
 from operator import add
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsInt
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
@@ -125,7 +125,7 @@ class Window(NamedTuple):
 
     def overlaps(self, other: "Window") -> bool:
         """Whether two windows on the same memory may share a byte."""
-        return bool(np.may_share_memory(self._phantom(), other._phantom(), max_work=_OVERLAP_EFFORT))  # type: ignore[call-arg]
+        return bool(np.may_share_memory(self._phantom(), other._phantom(), max_work=_OVERLAP_EFFORT))  # type: ignore[arg-type]
 
     def within(self, array: NDArray[Any]) -> NDArray[Any]:
         """Its elements in an array that holds the whole storage."""
@@ -188,5 +188,5 @@ def per_block(dtype: DType) -> int:
     return BLOCK // dtype.size
 
 
-def shape_text(shape: Sequence[int]) -> str:
+def shape_text(shape: Iterable[SupportsInt]) -> str:
     return f"[{', '.join(str(int(size)) for size in shape)}]"

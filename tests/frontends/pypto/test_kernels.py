@@ -109,6 +109,16 @@ def test_a_long_loop_reuses_its_workspace_and_its_sites():
     np.testing.assert_array_equal(y, (x.T + 1) * 2)
 
 
+def test_one_array_can_be_two_arguments():
+    def kernel(x, y):
+        pypto.set_vec_tile_shapes(8, 8)
+        y[:] = x.transpose(0, 1) + 1
+
+    x = X[:64].copy()
+    assert faults(launch(kernel, x, x)) == []
+    np.testing.assert_array_equal(x, X[:64].T + 1)
+
+
 def test_a_recorded_function_runs_later():
     y = np.zeros_like(X)
 

@@ -81,7 +81,7 @@ class Stage(Node):
             raise LoadError(message, self.operation.stack[0].file, self.operation.stack[0].line)
 
     def fit(self, chip: Chip) -> bool:
-        """Halves the tile until it fits; a tile of our own choice also until it is double-buffered and cores are busy."""
+        """Halves the tile until it fits; one of our own choice also until it fits twice and the cores are busy."""
         self.tile = self.first_tile()
         while True:
             smaller = self._smaller_tile()

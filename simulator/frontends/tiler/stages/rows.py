@@ -15,7 +15,7 @@ from simulator.isa.moves import Atomic
 
 @dataclass(frozen=True)
 class RowIndex:
-    """Picks rows of a matrix by a vector of indices. With `pages`, index t is row t % size of page `pages[t // size]`."""
+    """Picks rows of a matrix by indices. With `pages`, index t is row t % size of page `pages[t // size]`."""
 
     table: Window
     indices: Window

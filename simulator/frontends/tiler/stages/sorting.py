@@ -26,7 +26,7 @@ def _merge(emitter: Emitter, target: Window, lists: list[tuple[Window, int]], re
 
 
 class SortRuns(RowWise):
-    """Sorts each run of `length` records: from scores and indices, or from records already sorted in runs of `begun`."""
+    """Sorts each run of `length` records: from scores and indices, or from records sorted in runs of `begun`."""
 
     def __init__(self, target: Window, sources: list[Window], length: int, begun: int = GROUP) -> None:
         self.reads, self.writes, self._length, self._begun = sources, [target], length, begun
