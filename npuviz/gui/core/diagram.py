@@ -237,7 +237,8 @@ class Diagram(Canvas):
         others = (wire for other, wire in self.plan.wires.items() if other != link)
         taken = [QRectF(wire[0], wire[1]).normalized().adjusted(-3, -3, 3, 3) for wire in others]
         on_route = all(isinstance(part, Buffer) for part in link)
-        return on_route and start.x() == end.x() and not any(map(label.intersects, [*taken, *self.plan.parts.values()]))
+        upright = start.x() == end.x() and label.right() <= self.width()
+        return on_route and upright and not any(map(label.intersects, [*taken, *self.plan.parts.values()]))
 
 
 def _label_area(start: QPointF, end: QPointF) -> QRectF:

@@ -1,6 +1,7 @@
 """The Core and All cores panels."""
 
 from npuviz.debugger.session import Change, Session
+from npuviz.gui.core.activity import buffers_of
 from npuviz.gui.core.all_cores import AllCores
 from npuviz.gui.core.diagram import Diagram
 from npuviz.gui.core.strip import CoreStrip
@@ -47,11 +48,29 @@ class AllCoresPanel(Panel):
         super().__init__(session)
         self.buffers = self.corner = SegmentedButtons([buffer.name for buffer in COMPARABLE])
         self.grid = AllCores(session)
+        self._picked: Buffer | None = None
         self.fill_with(self.grid).setContentsMargins(MARGIN_PX, 4, MARGIN_PX, 12)
-        self.buffers.changed.connect(lambda index: self.grid.show_buffer(COMPARABLE[index]))
+        self.buffers.changed.connect(self._pick)
 
     def refresh(self, changes: Change) -> None:
         if Change.RUN in changes:
-            self.grid.reset()
+            self._offer_buffers()
         if changes & _SHOWN_CHANGES:
             self.grid.refresh()
+
+    def _offer_buffers(self) -> None:
+        """Those that the run uses. Until the user picks one, that of the current instruction is shown."""
+        used = {tensor.buffer for tensor in self.session.trace.tensors} if self.session.trace else set()
+        for buffer, button in zip(COMPARABLE, self.buffers.buttons, strict=True):
+            button.setVisible(buffer in used)
+        read, written = buffers_of(self.session.instruction)
+        likeliest = max(
+            COMPARABLE, key=lambda each: (each in used, each is self._picked, each in written, each in read)
+        )
+        self.buffers.set_current(COMPARABLE.index(likeliest))
+        self.grid.buffer = likeliest
+        self.grid.reset()
+
+    def _pick(self, index: int) -> None:
+        self._picked = COMPARABLE[index]
+        self.grid.show_buffer(self._picked)

@@ -12,7 +12,7 @@ _CHECKED = (
     "alignment",
     "operand limits",
     "buffer capacity",
-    "pipe and core races",
+    "races",
     "flags and queues",
     "unwritten memory",
     "fractal layouts",
