@@ -122,6 +122,7 @@ struct TilingContext : ShapeContext<StorageShape> {
     ge::graphStatus SetNeedAtomic(bool given) { return needs_zeros = given, ge::GRAPH_SUCCESS; }
 
     size_t* GetWorkspaceSizes(size_t) { return workspace_sizes; }
+    size_t GetWorkspaceNum() const { return std::size(workspace_sizes); }
     TilingData* GetRawTilingData() { return &data; }
     template <class T>
     T* GetTilingData() { return data.used = sizeof(T), static_cast<T*>(data.GetData()); }
