@@ -88,7 +88,8 @@ struct Scales : CoreState {
 
 template <class T>
 T given(const std::optional<T>& setting, const char* arguments) {
-    if (!setting) stop("illegal-operand", "{call} uses a scale that nothing set. Call SetDeqScale(%s) first.", arguments);
+    if (!setting)
+        stop("illegal-operand", "{call} uses a scale that nothing set. Call SetDeqScale(%s) first.", arguments);
     return *setting;
 }
 

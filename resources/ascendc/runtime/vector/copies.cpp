@@ -52,9 +52,11 @@ void copy_bursts(const View& dst, const View& src, int64_t bursts, int64_t lengt
     if (dst.buffer == Buffer::L1 && dst.tensor == FOREIGN_TENSOR && src.buffer == Buffer::UB) {
         unsupported("a source in UB and a destination in L1 that is not a Matmul's TSCM");
     }
-    if (dst.dtype != src.dtype && dst.buffer == Buffer::BT) return convert_bias(dst, src, bursts, length, src_gap, dst_gap);
+    if (dst.dtype != src.dtype && dst.buffer == Buffer::BT)
+        return convert_bias(dst, src, bursts, length, src_gap, dst_gap);
     if (dst.dtype != src.dtype) {
-        report_error("illegal-operand", "{call} cannot convert %s to %s. Use Cast, or ReinterpretCast to keep the bits.",
+        report_error("illegal-operand",
+                     "{call} cannot convert %s to %s. Use Cast, or ReinterpretCast to keep the bits.",
                      name_of(src.dtype), name_of(dst.dtype));
     }
     op::Copy copy;
@@ -72,25 +74,29 @@ void find_axes(Axis axes[], const View& view, const SliceInfo slices[], uint32_t
     int64_t pitch = 1;
     for (uint32_t axis = 0; axis < rank; ++axis) {
         const SliceInfo& slice = slices[axis];
-        const int64_t piece = axis ? 1 : slice.burstLen * BLOCK_BYTES / size_of(view.dtype), step = piece + slice.stride;
+        const int64_t piece = axis ? 1 : slice.burstLen * BLOCK_BYTES / size_of(view.dtype),
+                      step = piece + slice.stride;
         const int64_t span = int64_t{slice.endIndex} - slice.startIndex + 1 + slice.stride;
         axes[axis] = {slice.startIndex * pitch, step ? span / step : 0, step * pitch};
         pitch *= slice.shapeValue ? slice.shapeValue : shape_info(view).shape[axis];
     }
 }
 
-void copy_slice_rows(const View& dst, const View& src, const Axis to[], const Axis from[], int axis, int64_t burst_bytes) {
+void copy_slice_rows(const View& dst, const View& src, const Axis to[], const Axis from[], int axis,
+                     int64_t burst_bytes) {
     const View target = dst.at(to[axis].first), source = src.at(from[axis].first);
     for (int64_t piece = 0; axis > 0 && piece < from[axis].pieces; ++piece) {
-        copy_slice_rows(target.at(piece * to[axis].step), source.at(piece * from[axis].step), to, from, axis - 1, burst_bytes);
+        copy_slice_rows(target.at(piece * to[axis].step), source.at(piece * from[axis].step), to, from, axis - 1,
+                        burst_bytes);
     }
     if (axis > 0) return;
     const auto gap = [&](const View& view, const Axis& along) {
         const int64_t bytes = along.step * size_of(view.dtype) - burst_bytes;
         if (view.buffer == Buffer::GM) return bytes;
         if (bytes % BLOCK_BYTES && along.pieces > 1) {
-            report_error("misaligned", "{call} skips %" PRId64 " B between slices of %s, which is not whole 32 B blocks.",
-                         bytes, name_of(view).c_str());
+            report_error("misaligned",
+                         "{call} skips %" PRId64 " B between slices of %s, which is not whole 32 B blocks.", bytes,
+                         name_of(view).c_str());
         }
         return bytes / BLOCK_BYTES;
     };
@@ -130,7 +136,8 @@ void copy(const View& dst, const View& src, const DataCopyParams& given) {
     copy_bursts(dst, src, params.blockCount, unit * params.blockLen, params.srcStride, unit * params.dstStride);
 }
 
-void copy_slices(const View& dst, const View& src, const SliceInfo dst_slices[], const SliceInfo src_slices[], uint32_t rank) {
+void copy_slices(const View& dst, const View& src, const SliceInfo dst_slices[], const SliceInfo src_slices[],
+                 uint32_t rank) {
     if (rank < 1 || rank > AscendC::K_MAX_DIM) {
         return report_error("illegal-operand", "{call} is given %u dimensions, but takes 1 to 8.", rank);
     }
@@ -142,7 +149,8 @@ void copy_slices(const View& dst, const View& src, const SliceInfo dst_slices[],
             report_error("illegal-operand",
                          "In dimension %u, {call} takes %" PRId64 " slices with burstLen %u and has room for %" PRId64
                          " with burstLen %u. Make the two SliceInfo agree.",
-                         axis, from[axis].pieces, src_slices[axis].burstLen, to[axis].pieces, dst_slices[axis].burstLen);
+                         axis, from[axis].pieces, src_slices[axis].burstLen, to[axis].pieces,
+                         dst_slices[axis].burstLen);
         }
     }
     copy_slice_rows(dst, src, to, from, rank - 1, src_slices->burstLen * BLOCK_BYTES);
@@ -160,8 +168,9 @@ void copy_in(const View& dst, const View& src, const DataCopyExtParams& params, 
     const int64_t most = BLOCK_BYTES / size_of(dst.dtype);
     if (padding.left > most || padding.right > most) {
         report_error("illegal-operand",
-                     "{call} is given padding of %" PRId64 " and %" PRId64 " elements, but each side takes at most 32 B, or %"
-                     PRId64 " of %s.", padding.left, padding.right, most, name_of(dst.dtype));
+                     "{call} is given padding of %" PRId64 " and %" PRId64
+                     " elements, but each side takes at most 32 B, or %" PRId64 " of %s.",
+                     padding.left, padding.right, most, name_of(dst.dtype));
     }
     const std::optional<int64_t> bits = padding.has_value ? padding.bits : per_core<PadValue>().bits;
     if (!padding.left && !padding.right) copy.pads = WITH_FIRST_ELEMENT;

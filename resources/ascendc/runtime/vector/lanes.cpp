@@ -73,8 +73,8 @@ int64_t narrowed(const char* parameter, int64_t value, int bits) {
     const int64_t kept = value & low_bits(bits);
     if (kept != value) {
         report_error("illegal-operand",
-                     "{call} is given %s = %" PRId64 ", which its %d bits hold as %" PRId64 ". Keep it within 0 to %" PRIu64
-                     ", by splitting the call if need be.",
+                     "{call} is given %s = %" PRId64 ", which its %d bits hold as %" PRId64
+                     ". Keep it within 0 to %" PRIu64 ", by splitting the call if need be.",
                      parameter, int64_t{int32_t(value)}, bits, kept, low_bits(bits));
     }
     return kept;
@@ -142,7 +142,9 @@ void set_strides(fields::Vector& row, const Extent& extent) {
     const AscendC::BinaryRepeatParams& strides = extent.strides;
     const bool unary = extent.form == Extent::UNARY;
     const bool repeats = row.mask_mode == isa::Mask::COUNTER ? row.mask > lanes_in(row) : row.repeat > 1;
-    const auto repeat_stride = [&](const char* name, int64_t value) { return repeats ? narrowed(name, value, 8) : value & 255; };
+    const auto repeat_stride = [&](const char* name, int64_t value) {
+        return repeats ? narrowed(name, value, 8) : value & 255;
+    };
     row.dst_blk = narrowed("dstBlkStride", strides.dstBlkStride, unary ? 16 : 8);
     row.src0_blk = narrowed(unary ? "srcBlkStride" : "src0BlkStride", strides.src0BlkStride, unary ? 16 : 8);
     row.src1_blk = narrowed("src1BlkStride", strides.src1BlkStride, 8);

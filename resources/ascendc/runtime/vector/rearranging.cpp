@@ -20,7 +20,8 @@ template <class Target, class Source>
 void transpose_listed(Target target, Source source, const TransDataTo5HDParams& params) {
     if (is_cube_core()) return;
     op::TransposeBlocks row;
-    for (int block = 0; block < NCHW_CONV_ADDR_LIST_SIZE; ++block) row.dst[block] = target(block), row.src[block] = source(block);
+    for (int block = 0; block < NCHW_CONV_ADDR_LIST_SIZE; ++block)
+        row.dst[block] = target(block), row.src[block] = source(block);
     if (size_of(DType(row.src->dtype)) > 4) require_type(source(0), ANY_8_BITS | ANY_16_OR_32_BITS);
     row.repeat = params.repeatTimes, row.dst_rep = params.dstRepStride, row.src_rep = params.srcRepStride;
     row.dst_high = params.dstHighHalf, row.src_high = params.srcHighHalf;
@@ -73,7 +74,8 @@ void interpolate(const View& dst, const View& src, const View& offsets, const Vi
     const int64_t weight_repeats = ceil_div(shape.rows * shape.terms * per_term, 8);
     const View spread_weights = work.as(src.dtype), terms = spread_weights.at(weight_repeats * lanes);
     for (int64_t done = 0; done < weight_repeats; done += 254) {
-        spread(spread_weights.at(done * lanes), weights.at(8 * done), std::min<int64_t>(weight_repeats - done, 254), {});
+        spread(spread_weights.at(done * lanes), weights.at(8 * done), std::min<int64_t>(weight_repeats - done, 254),
+               {});
     }
     const Narrow dst_blk = shape.dst_block_stride;
     for (int64_t row = 0; row < shape.rows; ++row) {
@@ -83,7 +85,8 @@ void interpolate(const View& dst, const View& src, const View& offsets, const Vi
         binary(calls::Mul, terms, terms, factors,
                {mask, shape.terms, AscendC::BinaryRepeatParams(1, 1, shape.weight_per_block, 8, 8, per_term)});
         fill(sums, 0, {mask, 1, AscendC::UnaryRepeatParams(dst_blk, 1, 0, 0)});
-        binary(calls::Add, sums, terms, sums, {mask, shape.terms, AscendC::BinaryRepeatParams(dst_blk, 1, dst_blk, 0, 8, 0)});
+        binary(calls::Add, sums, terms, sums,
+               {mask, shape.terms, AscendC::BinaryRepeatParams(dst_blk, 1, dst_blk, 0, 8, 0)});
     }
 }
 
@@ -95,7 +98,8 @@ void transpose(const View& dst, const View& src, const AscendC::TransposeParamsE
         return emit(row);
     }
     const bool channels_first = params.transposeType == TransposeType::TRANSPOSE_NCHW2NHWC;
-    if (!channels_first && params.transposeType != TransposeType::TRANSPOSE_NHWC2NCHW) unsupported("this transposeType");
+    if (!channels_first && params.transposeType != TransposeType::TRANSPOSE_NHWC2NCHW)
+        unsupported("this transposeType");
     require_type(src, ANY_8_BITS | ANY_16_OR_32_BITS);
     const int64_t channels = params.cSize, pixels = params.hSize * params.wSize;
     for (int64_t image = 0; image < params.nSize; ++image) {

@@ -54,7 +54,8 @@ float value_of(int64_t bits, DType dtype) {
 
 }  // namespace
 
-void reduce_groups(Combine combine, Group group, const View& dst, const View& src, const Reduced& lanes, ReduceOrder order) {
+void reduce_groups(Combine combine, Group group, const View& dst, const View& src, const Reduced& lanes,
+                   ReduceOrder order) {
     require_type(src, FLOATS);
     fields::Vector row = instruction(combine, group);
     row.dst = dst, row.src0 = src;
@@ -62,14 +63,16 @@ void reduce_groups(Combine combine, Group group, const View& dst, const View& sr
     if (combine != Combine::SUM && group == Group::REPEAT) {
         row.mode = static_cast<int>(order);
         if (order == ReduceOrder::ORDER_ONLY_INDEX) row.dst = dst.as(DType::uint32);
-        const int64_t count = row.mask_mode == isa::Mask::COUNTER ? ceil_div(row.mask, lanes_of(src.dtype)) : row.repeat & 255;
+        const int64_t count =
+            row.mask_mode == isa::Mask::COUNTER ? ceil_div(row.mask, lanes_of(src.dtype)) : row.repeat & 255;
         const int64_t width = order < ReduceOrder::ORDER_ONLY_VALUE ? 2 : 1;
         per_core<LastResults>().extremes = {dst, combine, row.mode, count, width * row.dst_rep};
     }
     emit(row);
 }
 
-void reduce_all(Combine combine, const View& dst, const View& src, const View& work, const Reduced& lanes, bool with_index) {
+void reduce_all(Combine combine, const View& dst, const View& src, const View& work, const Reduced& lanes,
+                bool with_index) {
     fields::Vector row = whole_reduction(combine, dst, src, work, with_index);
     cover(row, src, lanes);
     emit(row);
@@ -89,7 +92,8 @@ void accumulate(const View* dst, const View& src, const Extent& extent) {
     if (dst) row.extra = row.dst, row.dst = *dst;
     vec::cover(row, extent);
     emit(row);
-    if (dst) hand_over(PIPE_V, PIPE_S);  // the vendor's sum passes through the scalar unit, and kernels rely on that wait
+    if (dst)
+        hand_over(PIPE_V, PIPE_S);  // the vendor's sum passes through the scalar unit, and kernels rely on that wait
 }
 
 int64_t accumulated_bits() { return read_register(sum_register(), per_core<LastResults>().sum_dtype); }
@@ -112,7 +116,8 @@ Extreme last_extreme(bool with_index) {
         if (repeat == 0 || beats) best.value_bits = bits, best_repeat = repeat;
     }
     if (with_index) {
-        best.index = best_repeat * lanes_of(dtype) + load_bits(last->dst, best_repeat * last->step_elems + 1 - value_slot);
+        best.index =
+            best_repeat * lanes_of(dtype) + load_bits(last->dst, best_repeat * last->step_elems + 1 - value_slot);
     }
     return best;
 }

@@ -22,7 +22,8 @@ void set_sources(fields::Vector& row, const View& src0, Other src1) {
 op::Compare comparison(const View& dst, const View& src0, Other src1, CMPMODE mode) {
     if (mode > CMPMODE::NE) stop("illegal-operand", "{call} is given %d, which is no CMPMODE.", static_cast<int>(mode));
     if (src0.dtype == DType::int32 && mode != CMPMODE::EQ) {
-        report_error("illegal-operand", "On this chip {call} takes int32_t only with CMPMODE::EQ. Cast %s to float first.",
+        report_error("illegal-operand",
+                     "On this chip {call} takes int32_t only with CMPMODE::EQ. Cast %s to float first.",
                      name_of(src0).c_str());
     }
     require_type(src0, FLOATS | types(DType::int32));

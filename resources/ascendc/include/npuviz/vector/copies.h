@@ -9,8 +9,13 @@ constexpr uint16_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
 
 struct DataCopyParams {
     constexpr DataCopyParams() {}
-    constexpr DataCopyParams(npuviz::Narrow count, npuviz::Narrow length, npuviz::Narrow src_gap, npuviz::Narrow dst_gap)
-        : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap), as_given{length, src_gap, dst_gap} {}
+    constexpr DataCopyParams(npuviz::Narrow count, npuviz::Narrow length, npuviz::Narrow src_gap,
+                             npuviz::Narrow dst_gap)
+        : blockCount(count),
+          blockLen(length),
+          srcStride(src_gap),
+          dstStride(dst_gap),
+          as_given{length, src_gap, dst_gap} {}
 
     uint16_t blockCount = 1, blockLen = 0;
     union { uint16_t srcStride = 0, srcGap; };
@@ -20,7 +25,8 @@ struct DataCopyParams {
 
 struct DataCopyExtParams {
     constexpr DataCopyExtParams() {}
-    constexpr DataCopyExtParams(npuviz::Narrow count, uint32_t length, uint32_t src_gap, uint32_t dst_gap, uint32_t spare)
+    constexpr DataCopyExtParams(npuviz::Narrow count, uint32_t length, uint32_t src_gap, uint32_t dst_gap,
+                                uint32_t spare)
         : blockCount(count), blockLen(length), srcStride(src_gap), dstStride(dst_gap), rsv(spare) {}
 
     uint16_t blockCount = 1;

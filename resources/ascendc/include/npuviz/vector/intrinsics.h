@@ -26,7 +26,9 @@ inline void set_mask_norm() { AscendC::SetMaskNorm(); }
 inline void set_vector_mask(uint64_t high, uint64_t low) { npuviz::vec::set_mask_bits(high, low); }
 inline void set_deqscale(half scale) { AscendC::SetDeqScale(scale); }
 inline void set_mov_pad_val(uint64_t bits) { npuviz::vec::set_pad_value(bits); }
-inline void set_va_reg_sb(ub_addr8_t to, const uint64_t addresses[]) { npuviz::vec::set_address_register(to, addresses); }
+inline void set_va_reg_sb(ub_addr8_t to, const uint64_t addresses[]) {
+    npuviz::vec::set_address_register(to, addresses);
+}
 inline int64_t get_acc_val() { return npuviz::vec::accumulated_bits(); }
 inline int64_t get_max_min_cnt() {
     const npuviz::vec::Extreme found = npuviz::vec::last_extreme(true);
@@ -53,10 +55,11 @@ NPUVIZ_UNARY(vrsqrt, Rsqrt)
 NPUVIZ_UNARY(vsqrt, Sqrt)
 #undef NPUVIZ_UNARY
 
-#define NPUVIZ_WITH_SCALAR(name, Call)                                                                                 \
-    template <class T, class U>                                                                                        \
-    void name(T* dst, const U* src, npuviz::Scalar<U> scalar, NPUVIZ_UNARY_STRIDES) {                                  \
-        npuviz::vec::with_scalar(npuviz::vec::calls::Call, NPUVIZ_OPERANDS, npuviz::bits_of(scalar), NPUVIZ_UNARY_EXTENT); \
+#define NPUVIZ_WITH_SCALAR(name, Call)                                                               \
+    template <class T, class U>                                                                      \
+    void name(T* dst, const U* src, npuviz::Scalar<U> scalar, NPUVIZ_UNARY_STRIDES) {                \
+        npuviz::vec::with_scalar(npuviz::vec::calls::Call, NPUVIZ_OPERANDS, npuviz::bits_of(scalar), \
+                                 NPUVIZ_UNARY_EXTENT);                                               \
     }
 NPUVIZ_WITH_SCALAR(vadds, Adds)
 NPUVIZ_WITH_SCALAR(vaxpy, Axpy)
@@ -67,12 +70,13 @@ NPUVIZ_WITH_SCALAR(vmuls, Muls)
 NPUVIZ_WITH_SCALAR(vshl, ShiftLeft)
 #undef NPUVIZ_WITH_SCALAR
 
-#define NPUVIZ_BINARY(name, Call)                                                                                    \
-    template <class T, class U>                                                                                      \
-    void name(T* dst, const U* src, const U* src1, int64_t repeat, npuviz::Narrow dstBlk, npuviz::Narrow src0Blk,    \
-              npuviz::Narrow src1Blk, npuviz::Narrow dstRep, npuviz::Narrow src0Rep, npuviz::Narrow src1Rep) {       \
-        const AscendC::BinaryRepeatParams strides(dstBlk, src0Blk, src1Blk, dstRep, src0Rep, src1Rep);               \
-        npuviz::vec::binary(npuviz::vec::calls::Call, NPUVIZ_OPERANDS, npuviz::vec::at(src1), {0, repeat, strides, false}); \
+#define NPUVIZ_BINARY(name, Call)                                                                                 \
+    template <class T, class U>                                                                                   \
+    void name(T* dst, const U* src, const U* src1, int64_t repeat, npuviz::Narrow dstBlk, npuviz::Narrow src0Blk, \
+              npuviz::Narrow src1Blk, npuviz::Narrow dstRep, npuviz::Narrow src0Rep, npuviz::Narrow src1Rep) {    \
+        const AscendC::BinaryRepeatParams strides(dstBlk, src0Blk, src1Blk, dstRep, src0Rep, src1Rep);            \
+        npuviz::vec::binary(npuviz::vec::calls::Call, NPUVIZ_OPERANDS, npuviz::vec::at(src1),                     \
+                            {0, repeat, strides, false});                                                         \
     }
 NPUVIZ_BINARY(vadd, Add)
 NPUVIZ_BINARY(vaddrelu, AddRelu)
@@ -138,7 +142,8 @@ NPUVIZ_REDUCTION(vcpadd, SUM, PAIR)
 template <class T>
 void vcadd(npuviz::Scalar<T>* dst, const T* src, NPUVIZ_REDUCED_STRIDES, bool accumulates) {
     if (!accumulates) return vcadd(dst, src, repeat, dstRep, srcBlk, srcRep);
-    npuviz::vec::accumulate(nullptr, npuviz::vec::at(src), {0, repeat, AscendC::UnaryRepeatParams(1, srcBlk, 8, srcRep), false});
+    npuviz::vec::accumulate(nullptr, npuviz::vec::at(src),
+                            {0, repeat, AscendC::UnaryRepeatParams(1, srcBlk, 8, srcRep), false});
 }
 
 template <class T>

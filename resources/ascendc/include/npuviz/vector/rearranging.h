@@ -68,8 +68,10 @@ void interpolate(const View& dst, const View& src, const View& offsets, const Vi
                  const Mask& mask, const Interpolation& shape);
 void transpose(const View& dst, const View& src, const AscendC::TransposeParamsExt& params);
 void transpose_blocks(const Tensor dst[], const Tensor src[], const AscendC::TransDataTo5HDParams& params);
-void transpose_blocks(const uint64_t dst[], const uint64_t src[], DType dtype, const AscendC::TransDataTo5HDParams& params);
-void transpose_blocks(const View& dst_list, const View& src_list, DType dtype, const AscendC::TransDataTo5HDParams& params);
+void transpose_blocks(const uint64_t dst[], const uint64_t src[], DType dtype,
+                      const AscendC::TransDataTo5HDParams& params);
+void transpose_blocks(const View& dst_list, const View& src_list, DType dtype,
+                      const AscendC::TransDataTo5HDParams& params);
 
 }  // namespace npuviz::vec
 
@@ -112,10 +114,10 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalT
 }
 
 template <class T>
-void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src0Offset,
-                           const LocalTensor<T>& src1, const npuviz::vec::Mask& mask, uint8_t hRepeat, bool repeatMode,
-                           uint16_t dstBlkStride, uint16_t vROffset, uint8_t vRepeat,
-                           const LocalTensor<uint8_t>& sharedTmpBuffer) {
+void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
+                           const LocalTensor<uint32_t>& src0Offset, const LocalTensor<T>& src1,
+                           const npuviz::vec::Mask& mask, uint8_t hRepeat, bool repeatMode, uint16_t dstBlkStride,
+                           uint16_t vROffset, uint8_t vRepeat, const LocalTensor<uint8_t>& sharedTmpBuffer) {
     npuviz::vec::interpolate(dst.view, src0.view, src0Offset.view, src1.view, sharedTmpBuffer.view, mask,
                              {hRepeat, vRepeat, dstBlkStride, vROffset, repeatMode});
 }
@@ -130,7 +132,8 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
 }
 
 template <class T>
-void TransDataTo5HD(const LocalTensor<T> dstList[], const LocalTensor<T> srcList[], const TransDataTo5HDParams& params) {
+void TransDataTo5HD(const LocalTensor<T> dstList[], const LocalTensor<T> srcList[],
+                    const TransDataTo5HDParams& params) {
     static_assert(sizeof(LocalTensor<T>) == sizeof(npuviz::Tensor));
     npuviz::vec::transpose_blocks(dstList, srcList, params);
 }
@@ -141,7 +144,8 @@ void TransDataTo5HD(const uint64_t dstList[], const uint64_t srcList[], const Tr
 }
 
 template <class T>
-void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params) {
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                    const TransDataTo5HDParams& params) {
     npuviz::vec::transpose_blocks(dst.view, src.view, npuviz::dtype_of<T>, params);
 }
 

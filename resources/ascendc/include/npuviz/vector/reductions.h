@@ -23,7 +23,8 @@ struct Reduced {
 
 void reduce_groups(Combine combine, Group group, const View& dst, const View& src, const Reduced& lanes,
                    AscendC::ReduceOrder order = AscendC::ReduceOrder::ORDER_VALUE_INDEX);
-void reduce_all(Combine combine, const View& dst, const View& src, const View& work, const Reduced& lanes, bool with_index);
+void reduce_all(Combine combine, const View& dst, const View& src, const View& work, const Reduced& lanes,
+                bool with_index);
 void reduce_all(Combine combine, const View& dst, const View& src, const View& work, int64_t count, bool with_index);
 void accumulate(const View* dst, const View& src, const Extent& extent);
 int64_t accumulated_bits();
@@ -49,17 +50,19 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                             {mask, repeatTime, 1, 1, srcRepStride, true}, false);
 }
 
-#define NPUVIZ_EXTREME(Name, combine)                                                                                \
-    template <class T>                                                                                               \
-    void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,   \
-                      int32_t count, bool calIndex = false) {                                                        \
-        npuviz::vec::reduce_all(npuviz::vec::Combine::combine, dst.view, src.view, sharedTmpBuffer.view, count, calIndex); \
-    }                                                                                                                \
-    template <class T>                                                                                               \
-    void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,   \
-                      const npuviz::vec::Mask& mask, int32_t repeatTime, int32_t srcRepStride, bool calIndex = false) { \
-        npuviz::vec::reduce_all(npuviz::vec::Combine::combine, dst.view, src.view, sharedTmpBuffer.view,             \
-                                {mask, repeatTime, 1, 1, srcRepStride, true}, calIndex);                             \
+#define NPUVIZ_EXTREME(Name, combine)                                                                              \
+    template <class T>                                                                                             \
+    void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer, \
+                      int32_t count, bool calIndex = false) {                                                      \
+        npuviz::vec::reduce_all(npuviz::vec::Combine::combine, dst.view, src.view, sharedTmpBuffer.view, count,    \
+                                calIndex);                                                                         \
+    }                                                                                                              \
+    template <class T>                                                                                             \
+    void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer, \
+                      const npuviz::vec::Mask& mask, int32_t repeatTime, int32_t srcRepStride,                     \
+                      bool calIndex = false) {                                                                     \
+        npuviz::vec::reduce_all(npuviz::vec::Combine::combine, dst.view, src.view, sharedTmpBuffer.view,           \
+                                {mask, repeatTime, 1, 1, srcRepStride, true}, calIndex);                           \
     }
 NPUVIZ_EXTREME(Max, MAX)
 NPUVIZ_EXTREME(Min, MIN)

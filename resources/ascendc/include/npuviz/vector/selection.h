@@ -36,8 +36,10 @@ void compare(const View& dst, const View& src0, Other src1, AscendC::CMPMODE mod
 void compare_into_register(const View& src0, const View& src1, AscendC::CMPMODE mode, const Extent& extent);
 void get_compare_mask(const View& dst);
 void set_compare_mask(const View& src);
-void select(const View& dst, const View& bits, const View& src0, Other src1, AscendC::SELMODE mode, const Extent& extent);
-void select_by_register(const View& dst, const View& src0, const View& src1, AscendC::SELMODE mode, const Extent& extent);
+void select(const View& dst, const View& bits, const View& src0, Other src1, AscendC::SELMODE mode,
+            const Extent& extent);
+void select_by_register(const View& dst, const View& src0, const View& src1, AscendC::SELMODE mode,
+                        const Extent& extent);
 void select_register_scalar(const View& dst, const View& bits, const View& src0, const Extent& extent);
 uint64_t gather_mask(const View& dst, const View& src, Other pattern, bool counts, int64_t count,
                      const AscendC::GatherMaskParams& params);
@@ -69,17 +71,18 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE cmp
     npuviz::vec::compare_into_register(src0.view, src1.view, cmpMode, {mask, 1, params, isSetMask});
 }
 
-#define NPUVIZ_COMPARE_SCALAR(Name)                                                                                  \
-    template <class T, class U>                                                                                      \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, npuviz::Scalar<T> src1, CMPMODE cmpMode,        \
-              uint32_t count) {                                                                                      \
-        npuviz::vec::compare(dst.view, src0.view, {nullptr, npuviz::bits_of(src1)}, cmpMode, npuviz::vec::Extent(count)); \
-    }                                                                                                                \
-    template <class T, class U, bool isSetMask = true>                                                               \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, npuviz::Scalar<T> src1, CMPMODE cmpMode,        \
-              const npuviz::vec::Mask& mask, int64_t repeatTime, const UnaryRepeatParams& params) {                  \
-        npuviz::vec::compare(dst.view, src0.view, {nullptr, npuviz::bits_of(src1)}, cmpMode,                         \
-                             {mask, repeatTime, params, isSetMask});                                                 \
+#define NPUVIZ_COMPARE_SCALAR(Name)                                                                           \
+    template <class T, class U>                                                                               \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, npuviz::Scalar<T> src1, CMPMODE cmpMode, \
+              uint32_t count) {                                                                               \
+        npuviz::vec::compare(dst.view, src0.view, {nullptr, npuviz::bits_of(src1)}, cmpMode,                  \
+                             npuviz::vec::Extent(count));                                                     \
+    }                                                                                                         \
+    template <class T, class U, bool isSetMask = true>                                                        \
+    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, npuviz::Scalar<T> src1, CMPMODE cmpMode, \
+              const npuviz::vec::Mask& mask, int64_t repeatTime, const UnaryRepeatParams& params) {           \
+        npuviz::vec::compare(dst.view, src0.view, {nullptr, npuviz::bits_of(src1)}, cmpMode,                  \
+                             {mask, repeatTime, params, isSetMask});                                          \
     }
 NPUVIZ_COMPARE_SCALAR(Compares)
 NPUVIZ_COMPARE_SCALAR(CompareScalar)
@@ -103,17 +106,18 @@ void GetCmpMask(const LocalTensor<T>& dst) { npuviz::vec::get_compare_mask(dst.v
 template <class T>
 void SetCmpMask(const LocalTensor<T>& src) { npuviz::vec::set_compare_mask(src.view); }
 
-#define NPUVIZ_SELECT(Second, ...)                                                                                  \
-    template <class T, class U>                                                                                     \
-    void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, Second src1,  \
-                SELMODE selMode, uint32_t count) {                                                                  \
-        npuviz::vec::select(dst.view, selMask.view, src0.view, __VA_ARGS__, selMode, npuviz::vec::Extent(count));   \
-    }                                                                                                               \
-    template <class T, class U, bool isSetMask = true>                                                              \
-    void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, Second src1,  \
-                SELMODE selMode, const npuviz::vec::Mask& mask, int64_t repeatTime, const BinaryRepeatParams& params) { \
-        npuviz::vec::select(dst.view, selMask.view, src0.view, __VA_ARGS__, selMode,                                \
-                            {mask, repeatTime, params, isSetMask});                                                 \
+#define NPUVIZ_SELECT(Second, ...)                                                                                 \
+    template <class T, class U>                                                                                    \
+    void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, Second src1, \
+                SELMODE selMode, uint32_t count) {                                                                 \
+        npuviz::vec::select(dst.view, selMask.view, src0.view, __VA_ARGS__, selMode, npuviz::vec::Extent(count));  \
+    }                                                                                                              \
+    template <class T, class U, bool isSetMask = true>                                                             \
+    void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, Second src1, \
+                SELMODE selMode, const npuviz::vec::Mask& mask, int64_t repeatTime,                                \
+                const BinaryRepeatParams& params) {                                                                \
+        npuviz::vec::select(dst.view, selMask.view, src0.view, __VA_ARGS__, selMode,                               \
+                            {mask, repeatTime, params, isSetMask});                                                \
     }
 NPUVIZ_SELECT(const LocalTensor<T>&, {&src1.view, 0})
 NPUVIZ_SELECT(npuviz::Scalar<T>, {nullptr, npuviz::bits_of(src1)})

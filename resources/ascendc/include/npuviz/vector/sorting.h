@@ -41,7 +41,8 @@ uint16_t merged_from(int list);
 namespace AscendC {
 
 template <class T>
-void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src1, int32_t repeatTime) {
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<uint32_t>& src1,
+            int32_t repeatTime) {
     npuviz::vec::sort32(dst.view, src0.view, src1.view, repeatTime);
 }
 
