@@ -31,12 +31,13 @@ from simulator.isa.numbers import (
     store_bits,
     store_floats,
     to_float,
+    wrap,
 )
 from simulator.isa.sources import Copied, Scalar, Source, Target, Used, last_run, old_value
 from simulator.isa.wording import counted
 from simulator.native.marks import export, native
 from simulator.native.primitives import float_bits, float_from_bits
-from simulator.native.structs import Float32
+from simulator.native.structs import Float32, Floats
 
 
 class ResultMove(Fields):
@@ -60,6 +61,7 @@ class ResultMove(Fields):
     scales_strip_pitch: int  # 0 if every strip has the same
     scale: int  # the bits of a float32, where there are no `scales`
     relu: bool
+    early_relu: bool  # before the scale instead, as on the 910B
     atomic: int
     zero_point: int  # where there are no uint64 `scales`
     dst_strip_columns: int  # 16, or 8 or 32 to split or merge strips
@@ -129,6 +131,12 @@ def _whole(bits: int, dtype: int, scale: Float32, move: ResultMove, strip: int, 
 
 
 @native
+def _rectify(values: Floats, count: int) -> None:
+    for lane in range(count):
+        values[lane] = 0 if values[lane] <= 0 else values[lane]
+
+
+@native
 def _float_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: int) -> None:
     values, others, dtype = float_vector(bench, 0), float_vector(bench, 1), move.src.dtype
     load_floats(values, move.src.pointer + offset, dtype, count)
@@ -137,12 +145,13 @@ def _float_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: i
             load_floats(others, operand.pointer + start, dtype, count)
             for lane in range(count):
                 values[lane] += others[lane]
+    if move.early_relu:
+        _rectify(values, count)
     if move.scales.tensor != ABSENT or move.scale != ONE:
         for lane in range(count):
             values[lane] *= _scale(move, strip, lane)
     if move.relu:
-        for lane in range(count):
-            values[lane] = 0 if values[lane] <= 0 else values[lane]
+        _rectify(values, count)
     if is_float(move.dst.dtype):
         store_floats(bench.scratch, move.dst.dtype, values, count, bench.saturates)
         return
@@ -161,6 +170,7 @@ def _int_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: int
             value += load_bits(move.bias.pointer + (16 * strip + lane) * size, size)
         if move.addend.tensor != ABSENT:
             value += load_bits(move.addend.pointer + offset + lane * size, size)
+        value = max(wrap(value, dtype), 0) if move.early_relu else value
         if is_float(target):
             bits = convert(value, dtype, target, Rounding.NEAREST_EVEN, _scale(move, strip, lane), True)
             bits = 0 if move.relu and to_float(bits, target) <= 0 else bits
@@ -214,12 +224,14 @@ def _element_sources(move: ResultMove, target: Target, row: int, column: int) ->
         others.append(Used("scales", strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)))
     elif move.scale != ONE:
         others.append(Scalar("scale", DType.float32))
-    changed = others or move.relu or move.zero_point or move.src.dtype != move.dst.dtype
+    changed = others or move.relu or move.early_relu or move.zero_point or move.src.dtype != move.dst.dtype
     return [Used("src", offset), *others] if changed else [Copied("src", offset)]
 
 
 def _explain(move: ResultMove) -> str:
     steps = [f"adding {{{name}}}" for name in ("bias", "addend") if getattr(move, name).tensor != ABSENT]
+    if move.early_relu:
+        steps.append("applying relu")
     if move.scales.tensor != ABSENT:
         steps.append("scaling by {scales}")
     elif move.scale != ONE:

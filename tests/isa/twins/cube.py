@@ -98,7 +98,7 @@ def draw_result_move(routes, d):
         if d.chance():
             d.operand(name, dtype, buffer)
     d.set(rows=(0, 20), columns=d.one_of(16, 48, (0, 48)), relu=(0, 1), scales_strip_pitch=[0, 128])
-    d.set(zero_point=[0, 0, -200, 77], dst_strip_columns=[16, 16, 8, 32])
+    d.set(early_relu=[0, 0, 1], zero_point=[0, 0, -200, 77], dst_strip_columns=[16, 16, 8, 32])
     d.set(scale=[FLOAT.to_bits(scale) for scale in (1, 1, 0.296875, -3)])
     d.set(atomic=list(Atomic) if target is Buffer.GM else 0)
     for side, dtype in (("src", src_type), ("dst", dst_type)):
@@ -124,6 +124,8 @@ def move_result(i):
         values = values + i.addend[source]
     if not i.src.dtype.is_float:
         values = i.src.rounded(values).astype(np.float64)
+    if i.early_relu:
+        values = relu(values)
     scales, zero_points = from_bits(i.scale, FLOAT), i.zero_point
     if i.scales:
         scales = i.scales[matrix(i.scales, 0, i.scales_strip_pitch)]

@@ -188,7 +188,8 @@ void free_tensor(Queue& queue, const View& view) {
     const auto [filler, emptier] = pipes_between(queue.source, queue.target);
     raise(slot->freed, *slot, emptier, filler);
     slot->state = Slot::FREE, queue.taken -= queue.taken > 0;
-    if (slot->view.tensor >= 0) note_free(slot->view.tensor);
+    // FIX both fills and reads the fixpipe buffer, so what is in it outlasts the free.
+    if (slot->view.tensor >= 0 && slot->view.buffer != Buffer::FB) note_free(slot->view.tensor);
 }
 
 void free_events(Queue& queue) {

@@ -51,7 +51,7 @@ void copy_result(const ResultCopy& copy) {
     const int64_t size = size_of(copy.dst.dtype), src_row_bytes = bytes_of(copy.src.dtype, 16);
     const int64_t width = copy.row_major ? 16 : strip_columns(copy.dst.dtype, copy.splits_strips);
     op::Fixpipe move;
-    move.rows = copy.rows, move.relu = copy.relu, move.atomic = copy.atomic;
+    move.rows = copy.rows, move.early_relu = copy.relu, move.atomic = copy.atomic;
     move.src_row_pitch = src_row_bytes, move.src_strip_pitch = copy.src_rows * src_row_bytes;
     move.dst_strip_pitch = copy.row_major ? 16 * size : copy.dst_pitch_bytes;
     move.scales_strip_pitch = 16 * sizeof(uint64_t);

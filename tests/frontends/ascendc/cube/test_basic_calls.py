@@ -176,6 +176,9 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
     "dequantising drops low bits of the scale": product_case(
         I8, fixpipe(rest=f"false, DEQF16, {word(0.75 + 2**-13)}"), lambda c: F16(0.75 * c)
     ),
+    "relu comes before the scale": product_case(
+        I8, fixpipe(rest=f"true, DEQF16, {word(-2)}"), lambda c: F16(-2 * np.maximum(c, 0))
+    ),
     "to uint8": product_case(
         F16, fixpipe(rest=f"false, QF322B8_PRE, {word(2.5, 100)}"), lambda c: quantised(c, 2.5, 100, U8)
     ),
