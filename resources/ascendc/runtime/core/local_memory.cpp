@@ -110,7 +110,8 @@ int64_t allocate_labelled(Buffer buffer, int64_t bytes, int copies, int32_t labe
     const int64_t start = end;
     end += bytes * copies;
     layout.taken[int(buffer)].push_back({label, copies, bytes});
-    if (start <= capacity_of(buffer) && end > capacity_of(buffer) && !is_foreign(buffer)) report_overflow(buffer, layout);
+    const bool is_on_chip = buffer != Buffer::GM && !is_foreign(buffer);  // CO2 is GM here, and its queues go unused
+    if (is_on_chip && start <= capacity_of(buffer) && end > capacity_of(buffer)) report_overflow(buffer, layout);
     return start;
 }
 
