@@ -15,12 +15,18 @@ class SourceKind:
     front_end: str  # `module:function`, called with (job, recorder) in the child
     unused_keywords: tuple[str, ...] = ()  # those that mean nothing for it, and so are refused
     builds: bool = False  # then the function takes (job, progress), and gives one that takes the recorder
+    warm_up: str | None = None  # a function that does what it can before there is a job
 
 
 _PYTHON = SourceKind(
     "TIK", "simulator.frontends.python_host:run_python", ("blocks", "sources", "include_dirs", "defines", "auto_sync")
 )
-_CPP = SourceKind("Ascend C", "simulator.frontends.ascendc.run:prepare", builds=True)
+_CPP = SourceKind(
+    "Ascend C",
+    "simulator.frontends.ascendc.run:prepare",
+    builds=True,
+    warm_up="simulator.frontends.ascendc.toolchain:read_sources",
+)
 SAVED_RUN = SourceKind("a saved run", "simulator.archive.restoring:restore")
 _PYTHON_MARKS = {"PyPTO": r"\b(import|from) pypto\b", "TIK": r"\bTik\(", "TBE DSL": r"\bplaceholder\("}
 

@@ -43,13 +43,13 @@ def execute(
     with tempfile.TemporaryDirectory(prefix="npuviz-", ignore_cleanup_errors=True) as folder:
         mailbox = Mailbox(Path(folder))
         request = encode_request(job, mailbox)
-        with take_child() as child:
+        with take_child(job.source.suffix) as child:
             report("Starting")
             child.send(request)
             importlib.import_module("simulator.trace")  # while the child starts
             _await_start(child, mailbox, report, cancel)
             if expect_more:
-                keep_one_warm()
+                keep_one_warm(job.source.suffix)
             fault = _await_end(child, mailbox, job, report, cancel)
         if error := mailbox.load_error():
             raise error

@@ -30,12 +30,13 @@ def _start_up_environment() -> dict[str, str]:
 class Child:
     """Leaving its `with` block ends the process and all that it started."""
 
-    def __init__(self) -> None:
+    def __init__(self, suffix: str) -> None:
+        """It gets ready for a source with this suffix, and can run any."""
         self._environment = _start_up_environment()
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by `close`)
         # `-m` looks in the current folder first: there it finds this very package, and none of the user's files.
         self._process = subprocess.Popen(
-            [sys.executable, "-m", "npuviz.runner.worker"],
+            [sys.executable, "-m", "npuviz.runner.worker", suffix],
             cwd=_PACKAGES_FOLDER,
             env=os.environ | self._environment,
             stdin=subprocess.PIPE,
@@ -90,20 +91,20 @@ _spares: list[Child] = []
 _spares_lock = threading.Lock()
 
 
-def take_child() -> Child:
+def take_child(suffix: str) -> Child:
     with _spares_lock:
         spare = _spares.pop() if _spares else None
     if spare and spare.is_fresh():
         return spare
     if spare:
         spare.close()
-    return Child()
+    return Child(suffix)
 
 
-def keep_one_warm() -> None:
+def keep_one_warm(suffix: str = ".py") -> None:
     with _spares_lock:
         if not _spares:
-            _spares.append(Child())
+            _spares.append(Child(suffix))
 
 
 @atexit.register

@@ -1,6 +1,7 @@
 """What parent and child tell each other: a request through a pipe, and answers as files in the run's folder."""
 
 import json
+import mmap
 import os
 import pickle
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from typing import BinaryIO
 
 from simulator.errors import LoadError
 from simulator.frontends.job import EntryNeedsArguments, Job
+
+_SMALL_ARRAY_BYTES = 1 << 20
 
 
 class Phase(Enum):
@@ -67,21 +70,35 @@ class Request:
     mailbox: Mailbox
     environment: dict[str, str]
     pickled_job: bytes  # apart from the rest, so that the child can report a job that it cannot unpickle
+    large_arrays: list[Path]  # files are several times quicker than the pipe
 
     def job(self) -> Job:
         try:
-            job: Job = pickle.loads(self.pickled_job)
+            job: Job = pickle.loads(self.pickled_job, buffers=map(_mapped, self.large_arrays))
         except Exception as error:
             raise _unsendable(error) from None
         return job
 
 
 def encode_request(job: Job, mailbox: Mailbox) -> bytes:
+    large: list[memoryview] = []
+
+    def is_small(buffer: pickle.PickleBuffer) -> bool:
+        if (data := buffer.raw()).nbytes > _SMALL_ARRAY_BYTES:
+            large.append(data)
+        return data.nbytes <= _SMALL_ARRAY_BYTES
+
     try:
-        pickled_job = pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
+        pickled_job = pickle.dumps(job, pickle.HIGHEST_PROTOCOL, buffer_callback=is_small)
     except Exception as error:
         raise _unsendable(error) from None
-    return pickle.dumps(Request(mailbox, dict(os.environ), pickled_job), pickle.HIGHEST_PROTOCOL)
+    paths = [mailbox.folder / f"array{position}" for position in range(len(large))]
+    try:
+        for path, data in zip(paths, large, strict=True):
+            path.write_bytes(data)
+    except OSError as error:
+        raise LoadError(f"no room for the run's arrays in the temporary folder: {error.strerror}") from None
+    return pickle.dumps(Request(mailbox, dict(os.environ), pickled_job, paths), pickle.HIGHEST_PROTOCOL)
 
 
 def receive_request(pipe: BinaryIO) -> Request | None:
@@ -91,6 +108,11 @@ def receive_request(pipe: BinaryIO) -> Request | None:
     except (EOFError, pickle.UnpicklingError):
         return None
     return request
+
+
+def _mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
 
 
 def _unsendable(error: Exception) -> LoadError:

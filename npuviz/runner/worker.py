@@ -4,7 +4,6 @@ import importlib
 import os
 import pkgutil
 import random
-import select
 import sys
 import traceback
 from collections.abc import Callable
@@ -22,6 +21,7 @@ from simulator import frontends, trace
 from simulator.errors import LoadError
 from simulator.frontends.job import Job
 from simulator.frontends.user_code import error_at, where_raised
+from simulator.isa.table import op_table
 from simulator.native import library
 from simulator.recording.recorder import Recorder, RunStopped
 
@@ -33,7 +33,7 @@ _LATE_IMPORTS = ("ml_dtypes", "numpy.random", "platformdirs")
 
 def main() -> NoReturn:
     lifeline = _detach_stdin()
-    _import_everything(lifeline)
+    _get_ready(sys.argv[1])
     request = receive_request(os.fdopen(lifeline, "rb", closefd=False))
     if request:
         guards.end_with_parent(lifeline, request.mailbox)
@@ -52,17 +52,16 @@ def _detach_stdin() -> int:
     return lifeline
 
 
-def _is_idle(lifeline: int) -> bool:
-    """Whether this child was started ahead of its request, so that imports cost no one any time."""
-    return sys.platform != "win32" and not select.select([lifeline], [], [], 0)[0]
-
-
-def _import_everything(lifeline: int) -> None:
+def _get_ready(suffix: str) -> None:
+    """A child is often started ahead of its request, and then this costs no one any time."""
     for name in _LATE_IMPORTS:
         importlib.import_module(name)
-    for kind in SOURCE_KINDS.values():
-        if not kind.builds or _is_idle(lifeline):
-            pkgutil.resolve_name(kind.front_end)
+    kind = SOURCE_KINDS[suffix.lower()]
+    pkgutil.resolve_name(kind.front_end)
+    if kind.warm_up:
+        pkgutil.resolve_name(kind.warm_up)()
+    if library.is_built(_NATIVE_MODULES):
+        op_table()
 
 
 def _serve(request: Request) -> None:

@@ -1,6 +1,7 @@
 """The files of a recording's folder. They are mapped, so what was recorded survives a kill."""
 
 import mmap
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ COUNTED_TABLES: dict[str, np.dtype[Any]] = {
     "faults": Fault.record_dtype,
 }
 TABLES = COUNTED_TABLES | {"sites": SiteEntry.record_dtype, "pool": np.dtype(np.int64)}
+HUGE_PAGE_BYTES = 2 << 20
 _SMALL_BYTES = 4 << 20  # a map holds a file descriptor, so files up to this size are read instead
 
 
@@ -40,7 +42,11 @@ def map_to_write(path: Path, size_bytes: int, offset: int = 0) -> NDArray[np.uin
     with path.open("a+b") as file:
         if path.stat().st_size < offset + size_bytes:
             file.truncate(offset + size_bytes)
-        return np.frombuffer(mmap.mmap(file.fileno(), size_bytes, offset=offset), np.uint8)
+        mapped = mmap.mmap(file.fileno(), size_bytes, offset=offset)
+    if size_bytes > HUGE_PAGE_BYTES and hasattr(mmap, "MADV_HUGEPAGE"):
+        with suppress(OSError):
+            mapped.madvise(mmap.MADV_HUGEPAGE)  # else most of a large run's time goes on page faults
+    return np.frombuffer(mapped, np.uint8)
 
 
 def load(path: Path, dtype: np.dtype[Any], count: int | None = None) -> NDArray[Any]:

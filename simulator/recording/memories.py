@@ -12,7 +12,7 @@ from simulator.engine.machine import BUFFERS, Machine, Memory
 from simulator.errors import LoadError
 from simulator.isa.wording import byte_size
 from simulator.native.structs import raw_address
-from simulator.recording.files import GUARD_BYTES, map_to_write
+from simulator.recording.files import GUARD_BYTES, HUGE_PAGE_BYTES, map_to_write
 from simulator.recording.records import Allocation
 
 MAX_GLOBAL_BYTES = 16 << 30
@@ -37,6 +37,8 @@ class Memories:
         if size_bytes < 0 or self._end + size_bytes > MAX_GLOBAL_BYTES:
             total, limit = byte_size(self._end + size_bytes), byte_size(MAX_GLOBAL_BYTES)
             raise LoadError(f"the global tensors take {total}, and the limit is {limit}")
+        if size_bytes > HUGE_PAGE_BYTES:
+            self._end += -self._end % HUGE_PAGE_BYTES
         allocation, memory = Allocation(self._end, size_bytes, contents is not None), len(self.images)
         try:
             image = map_to_write(self.file, size_bytes + GUARD_BYTES, self._end)

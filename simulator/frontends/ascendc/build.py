@@ -11,7 +11,7 @@ from simulator.frontends.ascendc.diagnostics import explain
 from simulator.frontends.ascendc.program import Program
 from simulator.frontends.ascendc.toolchain import CompilerError, Progress, Toolchain, digest, in_parallel
 
-_KEPT_BUILDS = 200
+_KEPT_FILES = 600
 
 
 def build_library(program: Program, toolchain: Toolchain, progress: Progress) -> Path:
@@ -46,5 +46,5 @@ def _compile(program: Program, texts: Mapping[str, str], toolchain: Toolchain, f
 
 def _forget_old_builds(builds: Path) -> None:
     with suppress(OSError):  # another process is doing the same
-        for old in sorted(builds.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT_BUILDS:]:
+        for old in sorted(builds.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT_FILES:]:
             shutil.rmtree(old) if old.is_dir() else old.unlink()

@@ -16,7 +16,7 @@ from simulator.frontends.ascendc.operators import host_sources, operator_driver,
 from simulator.frontends.ascendc.sample_data import SampleData
 from simulator.frontends.ascendc.tiling_structs import tiling_preamble
 from simulator.frontends.ascendc.toolchain import INCLUDE
-from simulator.frontends.job import Job
+from simulator.frontends.job import EntryNeedsArguments, Job
 
 
 class Program:
@@ -63,7 +63,9 @@ class Program:
         if not named:
             raise LoadError("there is no `main` and no `__global__` function to launch", str(self.source))
         problem = f"there is no kernel named {wanted}" if wanted else "there are several kernels, so give `entry`"
-        raise LoadError(f"{problem}: choose from {', '.join(sorted(named))}", str(self.source))
+        raise (LoadError if wanted else EntryNeedsArguments)(
+            f"{problem}: choose from {', '.join(sorted(named))}", str(self.source)
+        )
 
     def _launched_by_name(self) -> list[Kernel]:
         text = "\n".join(file.text for file in self.mirror.files.values())

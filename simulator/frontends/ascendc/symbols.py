@@ -1,11 +1,15 @@
 """From addresses in a built program to functions and source lines."""
 
+import json
 import struct
 from bisect import bisect_right
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from elftools.elf.elffile import ELFFile
+
+from simulator.frontends.ascendc.toolchain import publishing
 
 _SYMBOL = struct.Struct("<IBBHQQ")  # name, kind, visibility, section, address, size
 _FUNCTION = 2
@@ -15,12 +19,7 @@ class Symbols:
     """Addresses count from the library's start."""
 
     def __init__(self, library: Path) -> None:
-        with library.open("rb") as file:
-            elf = ELFFile(file)
-            self._functions = _functions(elf)
-            self._lines = sorted(
-                _lines(elf.get_dwarf_info(relocate_dwarf_sections=False)), key=lambda row: (row[0], row[2] > 0)
-            )
+        self._functions, self._lines = _tables(library)
         self._starts, self._line_starts = [row[0] for row in self._functions], [row[0] for row in self._lines]
         self.end = max(start + size for start, size, _ in self._functions)
 
@@ -34,10 +33,26 @@ class Symbols:
 
     def line_at(self, address: int) -> tuple[str, int]:
         position = bisect_right(self._line_starts, address)
-        return self._lines[position - 1][1:] if position else ("", 0)
+        _, file, line = self._lines[position - 1] if position else (0, "", 0)
+        return file, line
 
     def has_code(self, file: str, lines: range) -> bool:
         return any(line in lines and name == file for _, name, line in self._lines)
+
+
+def _tables(library: Path) -> tuple[list[tuple[int, int, str]], list[tuple[int, str, int]]]:
+    """Kept beside the library, as reading them takes longer than running most kernels."""
+    kept = library.with_suffix(".json")
+    with suppress(OSError, ValueError):
+        functions, lines = json.loads(kept.read_bytes())
+        return functions, lines
+    with library.open("rb") as file:
+        elf = ELFFile(file)
+        functions, lines = _functions(elf), _lines(elf.get_dwarf_info(relocate_dwarf_sections=False))
+    lines.sort(key=lambda row: (row[0], row[2] > 0))
+    with suppress(OSError), publishing(kept) as draft:
+        draft.write_text(json.dumps([functions, lines]))
+    return functions, lines
 
 
 def _functions(elf: Any) -> list[tuple[int, int, str]]:
@@ -55,23 +70,23 @@ def _lines(dwarf: Any) -> list[tuple[int, str, int]]:
     """Line 0 marks the end of a stretch of code."""
     rows = []
     for unit in dwarf.iter_CUs():
-        if not is_users_unit(unit):
+        if not _is_users_unit(unit):
             continue
         program = dwarf.line_program_for_CU(unit)
-        names = file_names(unit, program)
+        names = _file_names(unit, program)
         for entry in program.get_entries():
             if (state := entry.state) and (state.line or state.end_sequence):
                 rows.append((state.address, names[state.file], 0 if state.end_sequence else state.line))
     return rows
 
 
-def is_users_unit(unit: Any) -> bool:
+def _is_users_unit(unit: Any) -> bool:
     """As opposed to one of the C++ library's, which ziglang links in."""
     name = unit.get_top_DIE().attributes.get("DW_AT_name")
     return bool(name) and Path(name.value.decode(errors="replace")).name.startswith("unit")
 
 
-def file_names(unit: Any, program: Any) -> list[str]:
+def _file_names(unit: Any, program: Any) -> list[str]:
     """By their numbers in DWARF 4, which start at 1."""
     base = unit.get_top_DIE().attributes.get("DW_AT_comp_dir")
     folders = [base.value if base else b"", *program["include_directory"]]

@@ -170,11 +170,20 @@ def find_toolchain() -> Toolchain:
     raise LoadError(f"{missing}: install g++ or clang++, or run `pip install ziglang`")
 
 
+def read_sources() -> None:
+    """Ours, whose digests name what is cached."""
+    for header in _files(INCLUDE, "*"):
+        _text(header)
+    for source in _files(_RUNTIME, "*.cpp"):
+        _closure(source)
+
+
 def _identity(program: Path) -> str:
     status = program.stat()
     return f"{program.resolve()} {status.st_size} {status.st_mtime_ns}"
 
 
+@cache
 def _files(folder: Path, pattern: str) -> list[Path]:
     return sorted(path for path in folder.rglob(pattern) if path.is_file())
 

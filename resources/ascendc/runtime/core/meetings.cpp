@@ -156,7 +156,9 @@ void await_previous_block() {
     struct Turns : CoreState {
         int64_t taken = 0;
     };
-    if (core().is_cube || (per_core<Turns>().taken++ == 0 && core().rank() == 0)) return;
+    if (core().is_cube) return;
+    barrier(PIPE_ALL);
+    if (per_core<Turns>().taken++ == 0 && core().rank() == 0) return;
     await({&all_series[{NEXT_BLOCK, core().rank(), 0}]}, "NotifyNextBlock of the block before");
 }
 
