@@ -1,6 +1,7 @@
 """`pypto.jit`: each call is a launch."""
 
 import inspect
+import linecache
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial, update_wrapper
@@ -31,7 +32,9 @@ class Kernel:
         update_wrapper(self, body)
         self.body, self._devices = body, devices
         code = inspect.unwrap(body).__code__
-        self._where = Frame(code.co_filename, code.co_firstlineno, body.__name__)
+        lines = enumerate(linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :], code.co_firstlineno)
+        past_decorators = (number for number, line in lines if line.lstrip().startswith(f"def {body.__name__}"))
+        self._where = Frame(code.co_filename, next(past_decorators, code.co_firstlineno), body.__name__)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.body(*args, **kwargs) if maybe_running() else self._launch(args, kwargs, is_entry=False)
@@ -40,10 +43,9 @@ class Kernel:
         try:
             self._launch(args, kwargs, is_entry=True)
         except LoadError as error:
-            where = host().recorder.launches  # once it has begun, an error has a line of its own
-            raise (
-                error if error.file or where else type(error)(error.message, self._where.file, self._where.line)
-            ) from None
+            if error.file or host().recorder.launches:  # once it has begun, an error has a line of its own
+                raise
+            raise type(error)(error.message, self._where.file, self._where.line) from None
 
     def _launch(self, args: tuple[Any, ...], kwargs: dict[str, Any], is_entry: bool) -> None:
         signature, name = inspect.signature(self.body), self.body.__name__

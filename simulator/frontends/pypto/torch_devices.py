@@ -25,11 +25,13 @@ npu = SimpleNamespace(
 
 
 def npu_format_cast(tensor: Any, format: int) -> Any:
+    """Only a label, as the data stays in row order."""
+    tensor.npu_format = format
     return tensor
 
 
 def get_npu_format(tensor: Any) -> int:
-    return _ND
+    return getattr(tensor, "npu_format", _ND)
 
 
 def _is_npu(argument: Any) -> bool:

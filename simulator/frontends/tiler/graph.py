@@ -1,5 +1,6 @@
 """Collects a program's work as its operations are called."""
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -117,6 +118,14 @@ def tensors_in(items: Iterable[Any]) -> Iterator[Traced]:
             yield from tensors_in(item.values() if isinstance(item, dict) else item)
 
 
+def _check_call(name: str, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*args, **kwargs)
+    except TypeError as error:
+        raise LoadError(f"cannot call {name}({', '.join(signature.parameters)}): {error}") from None
+
+
 def operation(function: Callable[P, R], name: str = "") -> Callable[P, R]:
     """Marks a call of the user's API. One that another makes is part of that other.
 
@@ -135,6 +144,9 @@ def operation(function: Callable[P, R], name: str = "") -> Callable[P, R]:
         except LoadError as error:
             where = called.stack[0]
             raise error if error.file else LoadError(f"{name}: {error.message}", where.file, where.line) from None
+        except TypeError:
+            _check_call(name, function, args, kwargs)
+            raise
         finally:
             active.operation = None
         fresh = [tensor for tensor in tensors_in([result]) if not tensor.makers]

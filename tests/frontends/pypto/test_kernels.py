@@ -42,7 +42,7 @@ def test_a_script_gets_its_results_and_an_entry_its_specs(tmp_path):
     assert (run.findings, list(run.inputs), list(run.outputs)) == ([], ["x"], ["y"])
     with pytest.raises(npuviz.LoadError, match=r"x is \[100, 8\], but the kernel takes \[DYNAMIC, 64\]") as caught:
         npuviz.run(source, entry="scale", args=["float32[100,8]", "out float32[100,8]", 0.5])
-    assert caught.value.line == 4
+    assert caught.value.line == 5
 
 
 def test_a_chain_stays_in_ub_under_the_names_of_its_variables():
@@ -195,6 +195,7 @@ def test_a_loop_that_misses_its_tail():
         (lambda x: x * 0.5, X.astype("int32"), "float scalar"),
         (lambda x: x.sofmax(0), X, "did you mean 'softmax'"),
         (lambda x: x.cast(pypto.DT_FP8E4M3), X, "does not support DT_FP8E4M3"),
+        (lambda x: pypto.add(x), X, r"cannot call add\(input, other"),
         (lambda x: x[::2], X, "step 1"),
         (lambda x: x[0, 0], X, "only an integer"),
         (lambda x: [pypto.is_loop_end(i + 1) for i in pypto.loop(2)], X, "index itself"),
