@@ -22,6 +22,7 @@ from simulator.isa.fractal_loads import transpose_tile
 from simulator.isa.numbers import size_of, store_bits
 from simulator.isa.sources import Copied, Padding, Scalar, Source, Target, Used, last_run
 from simulator.isa.wording import byte_size, counted
+from simulator.layouts import FRACTAL_ROWS, Layout
 from simulator.native.marks import export, native
 from simulator.native.primitives import at, copy_bytes, fill_bytes
 
@@ -117,6 +118,13 @@ def _nd2nz_sources(move: Nd2Nz, target: Target) -> list[Source]:
             start = (matrix * move.src_matrix_pitch + row * move.src_row_pitch) * size
             return [Copied("src", start + byte) if byte < move.columns * size else Padding()]
     return []
+
+
+def _nd2nz_layouts(move: Nd2Nz) -> dict[str, Layout]:
+    c0 = BLOCK // size_of(move.src.dtype)
+    if move.matrices != 1 or move.dst_row_blocks != 1 or move.dst_strip_blocks % FRACTAL_ROWS:
+        return {}
+    return {"dst": Layout("NZ", (move.dst_strip_blocks, ceil_div(move.columns, c0) * c0), c0)}
 
 
 def _explain_nd2nz(move: Nd2Nz) -> str:
@@ -258,6 +266,7 @@ OPS = [
         | dict.fromkeys(("columns", "src_matrix_pitch", "dst_matrix_pitch"), (0, 65535)),
         defaults={"matrices": 1, "dst_row_blocks": 1},
         homes={"dst": (Buffer.L1, Buffer.UB), "src": (Buffer.GM,)},
+        layouts=_nd2nz_layouts,
         sources=_nd2nz_sources,
     ),
     Op(

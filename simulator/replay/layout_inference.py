@@ -31,8 +31,9 @@ class LayoutInference:
         )
 
     def _as_used(self, tensor: Tensor) -> Layout | None:
-        used, elements = self._uses[0].get(tensor.declaration), tensor.size_bytes // tensor.dtype.size
-        if used is None or not 0 < used.size <= elements:
+        elements = tensor.size_bytes // tensor.dtype.size
+        fitting = [layout for layout in self._uses[0].get(tensor.declaration, ()) if 0 < layout.size <= elements]
+        if (used := max(fitting, key=lambda layout: layout.size, default=None)) is None:
             return None
         pieces = elements // used.size
         if used.name == "NC1HWC0":
@@ -54,9 +55,9 @@ class LayoutInference:
         return None
 
     @cached_property
-    def _uses(self) -> tuple[dict[int, Layout], set[int]]:
-        """By declaration: the largest layout that it is read in; and those that meet the cube's buffers."""
-        layouts: dict[int, Layout] = {}
+    def _uses(self) -> tuple[dict[int, list[Layout]], set[int]]:
+        """By declaration: the layouts that it is used in; and those that meet the cube's buffers."""
+        layouts: dict[int, list[Layout]] = {}
         near_cube = set()
         sites = self._recording.catalog.sites
         first_steps = self._recording.first_steps
@@ -68,13 +69,8 @@ class LayoutInference:
         for site in telling[:_MAX_SITES]:
             operands = self._decoder(int(first_steps[site])).operands.values()
             for access in operands:
-                known = layouts.get(access.tensor.declaration)
-                if (
-                    access.layout
-                    and access.dtype == access.tensor.dtype
-                    and access.layout.size > (known.size if known else 0)
-                ):
-                    layouts[access.tensor.declaration] = access.layout
+                if access.layout and access.dtype == access.tensor.dtype:
+                    layouts.setdefault(access.tensor.declaration, []).append(access.layout)
             if any(access.tensor.buffer in _BUFFER_LAYOUTS for access in operands):
                 near_cube |= {access.tensor.declaration for access in operands}
         return layouts, near_cube

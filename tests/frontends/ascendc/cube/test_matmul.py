@@ -291,6 +291,12 @@ def test_from_a_vector_core(mixed, name):
     mixed.check(name)
 
 
+def test_an_operand_in_l1_reads_as_the_matrix_that_it_came_from(on_the_cube):
+    run, a = on_the_cube.run, CUBE_CASES["bias"].given["a"]
+    step = np.flatnonzero(run.table()["op"] == "mmad")[0]
+    np.testing.assert_array_equal(run.at(step).read("matmul_a1", logical=True), a[:32, :64])
+
+
 def test_products_are_real_instructions_of_cube_cores(mixed):
     table = mixed.run.table()
     cores = np.array(mixed.run.cores)[table["core"]]
