@@ -35,7 +35,7 @@ class Shelf:
     def __init__(self, session: Session, *, named: bool = True) -> None:
         self._session = session
         self._name_px = NAME_PX if named else 0
-        self._gap_px, self._least_width, self._least_height = (5, 58, 28) if named else (2, 12, 12)
+        self._gap_px, self._least_width, self._least_height = (5, 44, 28) if named else (2, 12, 12)
         self.tiles: list[Tile] = []
         self.hidden: list[Tensor] = []
         self.hidden_area = QRectF()

@@ -53,7 +53,10 @@ class Sampling:
 
     def touched(self, footprint: Footprint) -> Mask:
         mask = footprint.covers(self.offsets)
-        mask[self.cells_of(footprint.starts[:: len(footprint.starts) // mask.size + 1])] = True
+        rows, columns = self.cells_of(footprint.starts[:: len(footprint.starts) // mask.size + 1])
+        below, beside = (rows + 1).clip(max=self.shape[0] - 1), (columns + 1).clip(max=self.shape[1] - 1)
+        missed = ~(mask[below, columns] | mask[rows, beside] | mask[below, beside])  # runs that fall between samples
+        mask[rows[missed], columns[missed]] = True
         return mask
 
 
