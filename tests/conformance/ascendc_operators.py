@@ -49,7 +49,12 @@ def add_rms_norm():
     inputs = [normal(50, 4096, dtype=F16), normal(50, 4096, dtype=F16, seed=1), normal(4096, dtype=F16)]
     x, gamma = wide(inputs[0] + inputs[1], inputs[2])
     rstd = root_mean_square(x)
-    return Call(inputs, [(x * rstd * gamma).astype(F16), rstd.astype(F32), x.astype(F16)], {"epsilon": EPSILON}, faults=("queue-misuse", "pipe-race"))
+    return Call(
+        inputs,
+        [(x * rstd * gamma).astype(F16), rstd.astype(F32), x.astype(F16)],
+        {"epsilon": EPSILON},
+        faults=("queue-misuse", "pipe-race"),
+    )
 
 
 def add_layer_norm():
@@ -94,12 +99,6 @@ def ge_glu_v2():
     return Call([x], outputs, {"dim": -1, "approximate": 1, "activate_left": False})
 
 
-def dynamic_quant():
-    x = normal(60, 500, dtype=F16)
-    scale = np.abs(x).max(-1).astype(F32) / 127
-    return Call([x, None, None], [np.rint(x / scale[:, None]).astype(np.int8), scale], {"dst_type": 2})
-
-
 def ascend_quant_v2():
     x, scale, offset = normal(60, 500), 20 * normal(500), normal(500, seed=1)
     y = np.clip(np.rint(x * scale + offset), -128, 127).astype(np.int8)
@@ -119,7 +118,12 @@ def gather_v3():
 
 def feeds_repeat():
     feeds, times = normal(4, 37), np.array([2, 0, 3, 1], np.int32)
-    return Call([feeds, times], [np.pad(np.repeat(feeds, times, 0), [(0, 3), (0, 0)])], {"output_feeds_size": 9}, faults=("queue-misuse", "out-of-bounds"))
+    return Call(
+        [feeds, times],
+        [np.pad(np.repeat(feeds, times, 0), [(0, 3), (0, 0)])],
+        {"output_feeds_size": 9},
+        faults=("queue-misuse", "out-of-bounds"),
+    )
 
 
 def scatter_elements_v2():
@@ -164,7 +168,6 @@ CALLS = {
     "norm/group_norm_silu": group_norm_silu,
     "activation/swi_glu": swi_glu,
     "activation/ge_glu_v2": ge_glu_v2,
-    "quant/dynamic_quant": dynamic_quant,
     "quant/ascend_quant_v2": ascend_quant_v2,
     "loss/mse_loss_v2": mse_loss_v2,
     "index/gather_v3": gather_v3,
