@@ -54,19 +54,23 @@ def _cells(evidence: Evidence, fault: Fault, instruction: Instruction) -> tuple[
     """What the operand at fault touches."""
     if fault.problem not in (Problem.OUT_OF_BOUNDS, Problem.OVERSHOOT, Problem.MISALIGNED):
         return ()
+    if fault.step == evidence.survey.steps:  # it could not be executed, and its regions may be of any size
+        return ()
     access = instruction.operands[instruction.definition.operands[fault.subject]]
     return evidence.cells(access.tensor, touched([access])[:MAX_CELL_RUNS], fault.step)
 
 
-def _neighbours(evidence: Evidence, access: Access, instruction: Instruction) -> str:
+def _neighbours(evidence: Evidence, step: int, access: Access, instruction: Instruction) -> str:
     """Names the live tensors on which an overrun lands."""
     recording, tensor = evidence.recording, access.tensor
+    if tensor.buffer is Buffer.GM or step == evidence.survey.steps:
+        return ""
     alive = {link.declaration for link in recording.catalog.chain(instruction.scope)}
     beyond = common(touched([access]), [(0, tensor.address), (tensor.address + tensor.size_bytes, 1 << 62)])
     hit = {
         f"the other copy of {other.name}" if other.declaration == tensor.declaration else other.unique_name: None
         for other in recording.tensors
-        if other.declaration in alive and other.buffer is tensor.buffer is not Buffer.GM and other is not tensor
+        if other.declaration in alive and other.buffer is tensor.buffer and other is not tensor
         if common(beyond, [(other.address, other.address + other.size_bytes)])
     }
     return f" It {'overwrites' if access.writes else 'gets'} part of {', '.join(list(hit)[:3])}." if hit else ""
@@ -100,7 +104,7 @@ def _describe(evidence: Evidence, fault: Fault, instruction: Instruction) -> str
             f"{tensor.buffer.name}, which is not a multiple of {fault.high}. "
             f"Start at element {below} or {below + max(fault.high // access.dtype.size, 1)}."
         )
-    return _out_of_bounds(fault, call, access, _neighbours(evidence, access, instruction))
+    return _out_of_bounds(fault, call, access, _neighbours(evidence, fault.step, access, instruction))
 
 
 def _out_of_range(fault: Fault, call: str, name: str, used: int, field: str) -> str:

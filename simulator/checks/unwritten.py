@@ -19,7 +19,7 @@ def unwritten_findings(evidence: Evidence, wrong_outputs: set[str]) -> Iterator[
         # Real operators pad their outputs, have optional ones, and in place write only what changes.
         severity: Severity = "error" if does_nothing or tensor.name in wrong_outputs else "warning"
         cells = evidence.cells(tensor, gaps)
-        if missing_bytes == tensor.size_bytes:
+        if not evidence.survey.written[tensor.memory] or missing_bytes == tensor.size_bytes:
             file, line = (tensor.where.file, tensor.where.line) if tensor.where else (None, None)
             message = (
                 f"The output {tensor.name} is never written. Copy the result to it, or check the conditions on the way."

@@ -28,7 +28,7 @@ GUILTY = {
     "state-left-on": "SetAtomicAdd",
     "scalar-cache": "yGm.SetValue",
     "crash": "assert(",
-    "limit": "DataCopy(row",
+    "limit": "PipeBarrier<",
 }
 
 

@@ -7,7 +7,7 @@ from simulator.native.marks import native
 from simulator.native.structs import Int32, Int32s, Ints, Ref, Struct, Table
 
 NEVER, HOST, FIRST_STAMP = 0, 1, 2
-SHARED = -1
+SHARED = -1  # as an owner: none, or several
 LANES = 8  # a clock has a stamp for each pipe of a core
 CACHE_LINE = 64  # bytes
 
