@@ -42,7 +42,7 @@ class GlobalMemory:
         return self._recorder.memories.images[memory][: self._recorder.catalog.allocations[memory].size_bytes]
 
     def on_allocate(self, size_bytes: int, is_shared: int) -> tuple[int, ...]:
-        """Programs count on a device's fresh memory being zero. It is, here too, but the checks know it as unwritten."""
+        """Programs count on fresh device memory being zero. It is here too, but the checks know it as unwritten."""
         memory = self._recorder.allocate(size_bytes, zeros=True)
         self.pieces[memory] = Piece(memory, last_seen=self.contents(memory).copy() if is_shared else None)
         return self.describe(memory)
