@@ -14,6 +14,8 @@ def __getattr__(name: str) -> Any:
     # On first use, so that `python -m npuviz` can take the user's folder off sys.path before NumPy is imported.
     if name in __all__:
         return getattr(import_module("npuviz.api"), name)
+    if name == "testing":
+        return import_module("npuviz.testing")
     raise AttributeError(f"module 'npuviz' has no attribute {name!r}")
 
 

@@ -1,6 +1,7 @@
 """A finished run, as the public API shows it."""
 
 import operator
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from os import PathLike, fspath
@@ -34,6 +35,12 @@ class Run:
     def __repr__(self) -> str:
         verdict = "ok" if self.ok else "failed"
         return f"<npuviz.Run {self._title}: {verdict}, {self.steps:,} steps, {len(self.findings)} findings>"
+
+    def _repr_html_(self) -> str:
+        """The summary and the timeline, for Jupyter."""
+        from npuviz.export.report import notebook_html
+
+        return notebook_html(self)
 
     @property
     def ok(self) -> bool:
@@ -110,11 +117,24 @@ class Run:
             "prints": [printed.text for printed in trace.prints],
         }
 
-    def export(self, path: str | PathLike[str]) -> None:
-        """By suffix: `.json` and `.json.gz` write a Chrome trace, `.png` a picture of the timeline."""
+    def export(
+        self,
+        path: str | PathLike[str],
+        *,
+        cores: Iterable[int | str] | int | str | None = None,
+        cycles: tuple[int | None, int | None] | None = None,
+        tensors: Sequence[str] | None = None,
+        step: int | None = None,
+    ) -> None:
+        """Write a file, by suffix: the report (`.html`), a Chrome trace (`.json`, `.json.gz`), the instructions
+        (`.csv`), the vendor's profile (`.zip`), the timeline (`.png`, `.svg`, `.pdf`) or tensors (`.npz`, `.npy`, `.bin`).
+
+        `cores` (indices or names) and `cycles` (the first, and the one after the last) choose a part of the run.
+        `tensors` names the tensors to write, and `step` takes them as they are just before that step.
+        """
         from npuviz.export import export
 
-        export(self, path)
+        export(self, path, cores=cores, cycles=cycles, tensors=tensors, step=step)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a `.npurun` file with the sources, the inputs and the bookmarks. `npuviz.load` opens it anywhere."""

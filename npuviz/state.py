@@ -74,13 +74,13 @@ class State:
                 layout=self._trace.layout(tensor).name,
                 live=bool(live),
             )
-            for tensor, live in self._trace.tensors_at(self._core_index(core), self._step)
+            for tensor, live in self._trace.tensors_at(core_index(self._trace, core), self._step)
             if tensor.buffer is not Buffer.REG
         ]
 
     def read(self, name: str, core: int | str = 0, logical: bool = False) -> NDArray[Any]:
         """A copy of a tensor. `logical=True` undoes its fractal layout."""
-        index = self._core_index(core)
+        index = core_index(self._trace, core)
         tensor = self._trace.find_tensor(str(name), index, self._step)
         stored = self._memory.read(tensor, index)
         return self._trace.layout(tensor).to_logical(stored) if logical else stored
@@ -91,11 +91,11 @@ class State:
 
         if operator.index(limit) < 1:
             raise ValueError(f"limit is the most hops to list, so at least 1, not {limit}")
-        trace, core_index = self._trace, self._core_index(core)
-        tensor = trace.find_tensor(str(name), core_index, self._step)
+        trace, on_core = self._trace, core_index(self._trace, core)
+        tensor = trace.find_tensor(str(name), on_core, self._step)
         if tensor.buffer is not Buffer.GM and not trace.cores:
             raise IndexError(f"{name} is in {tensor.buffer.name}, but no core has run")
-        start = trace.tracer.hop(Cell.of(tensor, _flat_index(name, index, tensor.shape), core_index), self._memory)
+        start = trace.tracer.hop(Cell.of(tensor, _flat_index(name, index, tensor.shape), on_core), self._memory)
         return [self._public_hop(hop) for hop in trace.tracer.origin(start, limit)]
 
     def _public_hop(self, hop: "cells.Hop") -> Hop:
@@ -117,16 +117,17 @@ class State:
             cut=hop.cut,
         )
 
-    def _core_index(self, core: int | str) -> int:
-        names = [known.name for known in self._trace.cores]
-        if isinstance(core, str):
-            if core not in names:
-                raise KeyError(f"no core is named {core!r}; this run used {', '.join(names) or 'none'}")
-            return names.index(core)
-        index = operator.index(core)
-        if not 0 <= index < max(len(names), 1):  # a run that stopped before its first step still has global tensors
-            raise IndexError(f"there is no core {index}; this run used {len(names)}")
-        return index
+
+def core_index(trace: "Trace", core: int | str) -> int:
+    names = [known.name for known in trace.cores]
+    if isinstance(core, str):
+        if core not in names:
+            raise KeyError(f"no core is named {core!r}; this run used {', '.join(names) or 'none'}")
+        return names.index(core)
+    index = operator.index(core)
+    if not 0 <= index < max(len(names), 1):  # a run that stopped before its first step still has global tensors
+        raise IndexError(f"there is no core {index}; this run used {len(names)}")
+    return index
 
 
 def _flat_index(name: str, index: int | tuple[int, ...], shape: tuple[int, ...]) -> int:

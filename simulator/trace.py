@@ -31,6 +31,7 @@ from simulator.timing.schedule import Schedule
 
 NATIVE_MODULES = (
     "simulator.timing.simulation",
+    "simulator.replay.columns",
     "simulator.replay.lifetimes",
     "simulator.replay.loops",
     "simulator.replay.timed_pass",

@@ -5,18 +5,19 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import typer
 
-from npuviz import __version__
+from npuviz import __version__, saved_run
 from npuviz.atomic import replacing
 from npuviz.catalog import bundled
 from npuviz.cli import report
-from npuviz.cli.options import with_run_options
-from npuviz.export import writer_for
+from npuviz.cli.batch import run_all
+from npuviz.cli.options import parse_cores, parse_cycles, with_run_options
 from npuviz.results import Run
 from npuviz.runner import execute
 from npuviz.targets import resolve
@@ -41,8 +42,9 @@ app = typer.Typer(
 )
 window_app = typer.Typer(add_completion=False)  # for when no command is named
 
-_TARGET_HELP = "A bundled kernel, a Python file, a launch file, or a folder with a launch.toml."
+_TARGET_HELP = "A bundled kernel, a Python or C++ file, a launch file, a project's folder, or a saved run."
 Target = Annotated[str, typer.Argument(metavar="TARGET", help=_TARGET_HELP, show_default=False)]
+OptionalTarget = Annotated[str | None, typer.Argument(metavar="TARGET", help=_TARGET_HELP, show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 Output = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The file to write.", show_default=False)]
 
@@ -69,7 +71,7 @@ def _overview(
 @with_run_options
 def _open(
     keywords: dict[str, Any],
-    target: Annotated[str | None, typer.Argument(metavar="TARGET", help=_TARGET_HELP, show_default=False)] = None,
+    target: OptionalTarget = None,
 ) -> int:
     """Open the window."""
     if target is not None:
@@ -97,34 +99,76 @@ def _list(as_json: AsJson = False) -> int:
 @with_run_options
 def _run(
     keywords: dict[str, Any],
-    target: Target,
+    target: OptionalTarget = None,
     as_json: AsJson = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the outputs there, as .npy files.")] = None,
-    save: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the run (not in this version).")] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the run as a .npurun; with --all, a folder for failures.")
+    ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", help="Run every launch file in the folder TARGET, or every bundled kernel.")
+    ] = False,
 ) -> int:
     """Run without a window, and print the verdict, findings and pipe use."""
-    if save:
-        raise LoadError("this version of npuviz cannot save runs; --out writes the outputs")
+    if every:
+        if out:
+            raise typer.BadParameter("it is for one run, so not for --all", param_hint="--out")
+        return _run_all(target, keywords, save, as_json)
+    if target is None:
+        raise LoadError("give a TARGET to run, or --all (see npuviz run --help)")
+    if save and save.suffix.lower() != saved_run.SUFFIX:
+        raise typer.BadParameter(f"a saved run is a {saved_run.SUFFIX} file, not {save.name!r}", param_hint="--save")
     run = _execute(resolve(target, **keywords))
     if out:
         _write_outputs(run, out)
+    if save:
+        with report.progress() as show:
+            show("Saving")
+            run.save(save)
     if as_json:
         _print_json(run.summary())
     else:
-        report.print_run(run)
+        report.print_run(run, [path for path in (out, save) if path])
     return CLEAN if run.ok else FAULTY
+
+
+def _run_all(folder: str | None, keywords: dict[str, Any], save: Path | None, as_json: bool) -> int:
+    results = run_all(folder, keywords, save, quiet=as_json)
+    passed = all(result["passed"] for result in results)
+    if as_json:
+        _print_json({"ok": passed, "runs": results})
+    return COULD_NOT_START if any("error" in result for result in results) else CLEAN if passed else FAULTY
 
 
 @app.command("export")
 @with_run_options
-def _export(keywords: dict[str, Any], target: Target, output: Output) -> int:
-    """Write the timeline as a Chrome trace (.json, .json.gz) or a picture (.png)."""
+def _export(
+    keywords: dict[str, Any],
+    target: Target,
+    output: Output,
+    cores: Annotated[str | None, typer.Option(metavar="LIST", help="Only these, as in 0,2-3 or cube0,vector1.")] = None,
+    cycles: Annotated[str | None, typer.Option(metavar="FIRST:LAST", help="Only this stretch of time.")] = None,
+    tensors: Annotated[list[str] | None, typer.Option("--tensor", metavar="NAME", help="A tensor to write.")] = None,
+    step: Annotated[int | None, typer.Option(metavar="N", min=0, help="Take tensors just before this step.")] = None,
+) -> int:
+    """Write a report, a trace, a table, a picture or tensors.
+
+    The end of the file's name chooses: the report (.html), a Chrome trace (.json, .json.gz), the instructions (.csv),
+    the vendor's tables (instr_exe.csv, code_exe.csv, PipeUtilization.csv, or .zip for all), the timeline (.png, .svg,
+    .pdf), or tensors (.npz, .npy, .bin).
+    """
+    from npuviz.export import ExportError, ending_of, exporting
+
+    chosen_cores, chosen_cycles = parse_cores(cores), parse_cycles(cycles)
     try:
-        writer_for(output)
-    except ValueError as error:
+        ending_of(output)
+        run = _execute(resolve(target, **keywords))
+        writing = exporting(run, output, cores=chosen_cores, cycles=chosen_cycles, tensors=tensors, step=step)
+        with report.progress_bar("Writing") as advance, closing(writing):
+            for done in writing:
+                advance(done, output.name)
+    except ExportError as error:
         raise LoadError(str(error)) from None
-    run = _execute(resolve(target, **keywords))
-    run.export(output)
     return _written(run, output)
 
 
@@ -180,9 +224,9 @@ def _write_outputs(run: Run, folder: Path) -> None:
     taken: set[str] = set()
     for name, array in run.outputs.items():
         stem = re.sub(r"[^\w.#-]", "_", name)  # a tensor's name may hold a slash
-        while stem in taken:
+        while stem.casefold() in taken:  # as some file systems ignore case
             stem += "_"
-        taken.add(stem)
+        taken.add(stem.casefold())
         with replacing(folder / f"{stem}.npy") as draft:
             np.save(draft, array)
 

@@ -1,6 +1,7 @@
 """The options that every command with a target shares, and their translation to the keywords of `npuviz.run`."""
 
 import inspect
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
@@ -9,7 +10,7 @@ import typer
 
 from npuviz.launch_file import parse_argument
 
-_KERNEL, _DATA, _MACHINE, _CPP = "The kernel", "Data", "The simulated chip", "Ascend C (not in this version)"
+_KERNEL, _DATA, _MACHINE, _CPP = "The kernel", "Data", "The simulated chip", "Ascend C"
 
 
 def _option(panel: str, flag: str, metavar: str | None, help_text: str) -> Any:
@@ -78,6 +79,27 @@ def _number_or_text(text: str) -> Any:
     """A scalar input is given as a number."""
     value = parse_argument(text)
     return value if isinstance(value, int | float) else text
+
+
+def parse_cores(text: str | None) -> list[int | str] | None:
+    """Indices, ranges of them and names, as in `0,2-3,vector1`."""
+    if text is None:
+        return None
+    cores: list[int | str] = []
+    for part in text.replace(",", " ").split():
+        span = re.fullmatch(r"(\d{1,4})(?:-(\d{1,4}))?", part)
+        cores += range(int(span[1]), int(span[2] or span[1]) + 1) if span else [part]
+    return cores
+
+
+def parse_cycles(text: str | None) -> tuple[int | None, int | None] | None:
+    """`FIRST:LAST`, where either may be left out, and may be written as npuviz prints it: 12,000."""
+    if text is None:
+        return None
+    span = re.fullmatch(r"(\d{0,18})[:-](\d{0,18})", re.sub(r"[\s,_]", "", text))
+    if not span:
+        raise typer.BadParameter(f"write FIRST:LAST, as in 1000:5000, not {text!r}", param_hint="--cycles")
+    return int(span[1]) if span[1] else None, int(span[2]) if span[2] else None
 
 
 def with_run_options(command: Callable[..., int]) -> Callable[..., int]:

@@ -10,11 +10,14 @@ from pathlib import Path
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
 from npuviz.catalog import BundledKernel
+from npuviz.debugger.wording import counted
+from npuviz.pipe_jobs import PIPE_JOBS
 from npuviz.results import Run
 from simulator.chip import Pipe
 from simulator.errors import LoadError
@@ -22,14 +25,14 @@ from simulator.findings import Finding
 from simulator.recording.sources import read_source
 
 _SEVERITY_COLOURS = {"error": "red", "warning": "yellow", "advice": "cyan"}
-_PIPES = {
-    Pipe.MTE2: ("loads", "blue"),
-    Pipe.MTE1: ("feeds the cube", "cyan"),
-    Pipe.M: ("cube", "dark_orange"),
-    Pipe.FIX: ("drains the cube", "yellow"),
-    Pipe.V: ("vector", "green"),
-    Pipe.MTE3: ("stores", "magenta"),
-    Pipe.S: ("scalar", "grey62"),
+_PIPE_COLOURS = {
+    Pipe.MTE2: "blue",
+    Pipe.MTE1: "cyan",
+    Pipe.M: "dark_orange",
+    Pipe.FIX: "yellow",
+    Pipe.V: "green",
+    Pipe.MTE3: "magenta",
+    Pipe.S: "grey62",
 }
 _BAR_CELLS = 30
 _SHOWN_PRINTS = 200
@@ -48,10 +51,6 @@ def _plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text), style)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal. Elsewhere only the one long wait is mentioned."""
@@ -61,6 +60,37 @@ def progress() -> Iterator[Callable[[str], None]]:
             yield status.update
     else:
         yield lambda message: console.print(message) if message.startswith("Compiling") else None
+
+
+@contextmanager
+def progress_bar(activity: str) -> Iterator[Callable[[float, str], None]]:
+    """On a terminal only. What it yields takes the share done and what is being worked on."""
+    console = _console(stderr=True)
+    columns = TextColumn(activity), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    subject = TextColumn("{task.description}", markup=False)
+    # Lines printed meanwhile go above the bar, unless they are bound for a file.
+    with Progress(
+        *columns,
+        subject,
+        console=console,
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=1)
+        yield lambda done, about: bar.update(task, completed=done, description=_plain(about).plain)
+
+
+def print_outcome(name: str, passed: bool, outcome: str) -> None:
+    _console().print(Text.assemble(_mark(passed), _plain(name, "bold"), "  ", _plain(outcome)), soft_wrap=True)
+
+
+def print_tally(passed: int, total: int) -> None:
+    _console().print(Text.assemble("\n", _mark(passed == total), f"{passed:,} of {counted(total, 'run')} passed"))
+
+
+def _mark(good: bool) -> tuple[str, str]:
+    return ("✓ ", "bold green") if good else ("✗ ", "bold red")
 
 
 def print_error(error: LoadError) -> None:
@@ -87,11 +117,13 @@ def print_kernels(kernels: list[BundledKernel]) -> None:
     console.print(table, soft_wrap=False)
 
 
-def print_run(run: Run) -> None:
+def print_run(run: Run, written: list[Path]) -> None:
     console, summary = _console(), run.summary()
     prints = summary["prints"]
     if len(prints) > _SHOWN_PRINTS:
-        console.print(f"({_count(len(prints) - _SHOWN_PRINTS, 'earlier line')} left out; --json has them)", style="dim")
+        console.print(
+            f"({counted(len(prints) - _SHOWN_PRINTS, 'earlier line')} left out; --json has them)", style="dim"
+        )
     for text in prints[-_SHOWN_PRINTS:]:
         console.print(Text.assemble(("│ ", "dim"), _plain(text.removesuffix("\n"))))
     if prints:
@@ -101,8 +133,8 @@ def print_run(run: Run) -> None:
     microseconds = run.cycles / run._trace.chip.clock_mhz
     facts = [
         f"{summary['language']} on Ascend {summary['chip']}",
-        f"{_count(run.steps, 'instruction')} on {_count(len(run.cores), 'core')}",
-        f"an estimated {_count(run.cycles, 'cycle')} ({microseconds:,.1f} µs)",
+        f"{counted(run.steps, 'instruction')} on {counted(len(run.cores), 'core')}",
+        f"an estimated {counted(run.cycles, 'cycle')} ({microseconds:,.1f} µs)",
     ]
     console.print(_plain("  " + " · ".join(facts)))
     if summary["made_up"]:
@@ -112,6 +144,8 @@ def print_run(run: Run) -> None:
         console.line()
         console.print("  Pipe use, estimated: the share of the run that each is busy", style="dim")
         console.print(Padding(_pipe_use(run, summary["pipes"]), (0, 0, 0, 2), expand=False), soft_wrap=False)
+    for path in written:
+        console.print(_plain(f"Wrote {path}"))
 
 
 def print_written(run: Run, path: Path) -> None:
@@ -123,16 +157,15 @@ def print_written(run: Run, path: Path) -> None:
 
 def _verdict(run: Run) -> Text:
     severities = [finding.severity for finding in run.findings]
-    parts = [_count(severities.count("error"), "error") if not run.ok else "no errors"]
+    parts = [counted(severities.count("error"), "error") if not run.ok else "no errors"]
     if warnings := severities.count("warning"):
-        parts.append(_count(warnings, "warning"))
+        parts.append(counted(warnings, "warning"))
     compared = run._trace.compared
     if run.ok and compared:
         parts.append(f"{', '.join(compared)} as expected")
     elif run.ok:
         parts.append("outputs not compared with anything")
-    mark = ("✓ ", "bold green") if run.ok else ("✗ ", "bold red")
-    return Text.assemble(mark, _plain(run._title, "bold"), ": ", _plain(", ".join(parts)))
+    return Text.assemble(_mark(run.ok), _plain(run._title, "bold"), ": ", _plain(", ".join(parts)))
 
 
 def _print_findings(console: Console, run: Run) -> None:
@@ -175,9 +208,9 @@ def _pipe_use(run: Run, shares: dict[str, float]) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     for justify in ("left", "left", "left", "right"):
         table.add_column(justify=justify, no_wrap=True)
-    for pipe, (job, colour) in _PIPES.items():
+    for pipe, job in PIPE_JOBS.items():
         if pipe in present:
-            share = shares[pipe.name]
+            share, colour = shares[pipe.name], _PIPE_COLOURS[pipe]
             bar = ProgressBar(1, share, _BAR_CELLS, complete_style=colour, finished_style=colour)
             table.add_row(Text(pipe.name, f"bold {colour}"), Text(job, "dim"), bar, f"{share:.1%}")
     return table

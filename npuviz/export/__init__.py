@@ -1,54 +1,100 @@
-"""Files made from a run, chosen by suffix."""
+"""Files made from a run, chosen by the end of their name."""
 
 import gzip
+import io
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from npuviz.atomic import replacing
 from npuviz.export.chrome_trace import write_chrome_trace
+from npuviz.export.instructions import write_instructions
+from npuviz.export.selection import ExportError, Selection, Writing
+from npuviz.export.tensors import write_tensors
+from npuviz.export.text import open_text
+from npuviz.export.vendor_tables import (
+    TextWriter,
+    write_code_exe,
+    write_instr_exe,
+    write_pipe_utilization,
+    write_profile,
+)
 from npuviz.runner import Cancelled
 
 if TYPE_CHECKING:
     from npuviz.results import Run
-    from simulator.trace import Trace
-
-# Yields the number of steps written so far, wherever it can be interrupted.
-Writer = Callable[["Trace", Path], Generator[int, None, None]]
 
 
-def _json(trace: "Trace", path: Path) -> Generator[int, None, None]:
-    with path.open("wb") as file:
-        yield from write_chrome_trace(trace, file.write)
+def _text(write: TextWriter, selection: Selection, path: Path) -> Writing:
+    with open_text(path) as file:
+        yield from write(selection, file)
 
 
-def _json_gz(trace: "Trace", path: Path) -> Generator[int, None, None]:
-    with gzip.GzipFile(path, "wb", compresslevel=1, mtime=0) as file:
-        yield from write_chrome_trace(trace, file.write)
+def _gzipped_trace(selection: Selection, path: Path) -> Writing:
+    with io.TextIOWrapper(gzip.GzipFile(path, "wb", compresslevel=1, mtime=0), "ascii", newline="") as file:
+        yield from write_chrome_trace(selection, file)
 
 
-def _png(trace: "Trace", path: Path) -> Generator[int, None, None]:
+def _report(selection: Selection, path: Path) -> Writing:
+    from npuviz.export.report import write_report
+
+    yield from _text(write_report, selection, path)
+
+
+def _picture(selection: Selection, path: Path) -> Writing:
     from npuviz.gui.pictures import save_timeline
 
-    save_timeline(trace, path)
-    yield trace.steps
+    save_timeline(selection.trace, path, selection.chosen_cores, selection.chosen_cycles)
+    yield 1
 
 
-_WRITERS: dict[str, Writer] = {".json": _json, ".json.gz": _json_gz, ".png": _png}
-_RESERVED_SUFFIXES = (".csv", ".html", ".svg", ".pdf", ".npz")
+_WRITERS: dict[str, Callable[[Selection, Path], Writing]] = {
+    "instr_exe.csv": partial(_text, write_instr_exe),
+    "code_exe.csv": partial(_text, write_code_exe),
+    "pipeutilization.csv": partial(_text, write_pipe_utilization),
+    ".csv": partial(_text, write_instructions),
+    ".json": partial(_text, write_chrome_trace),
+    ".json.gz": _gzipped_trace,
+    ".zip": write_profile,
+    ".html": _report,
+    ".png": _picture,
+    ".svg": _picture,
+    ".pdf": _picture,
+}
+_TENSOR_SUFFIXES = (".npz", ".npy", ".bin")
 
 
-def writer_for(path: str | PathLike[str]) -> Writer:
-    """Raises ValueError for a suffix that cannot be exported."""
-    name, suffix = Path(path).name, Path(path).suffix.lower()
-    for known, writer in _WRITERS.items():
-        if name.lower().endswith(known):
-            return writer
-    problem = f"this version of npuviz lacks the {suffix} export" if suffix in _RESERVED_SUFFIXES else "unknown suffix"
-    raise ValueError(f"cannot export {name!r}: {problem}; use {', '.join(_WRITERS)}")
+def ending_of(path: str | PathLike[str]) -> str:
+    """The end of the name that chooses the format. Raises ExportError if there is none."""
+    name, endings = Path(path).name, (*_WRITERS, *_TENSOR_SUFFIXES)
+    for ending in endings:
+        if name.lower().endswith(ending):
+            return ending
+    suffixes = ", ".join(ending for ending in endings if ending.startswith("."))
+    raise ExportError(f"cannot export {name!r}: unknown suffix; use {suffixes}")
+
+
+def exporting(
+    run: "Run",
+    path: str | PathLike[str],
+    *,
+    cores: Iterable[int | str] | int | str | None = None,
+    cycles: tuple[int | None, int | None] | None = None,
+    tensors: Sequence[str] | None = None,
+    step: int | None = None,
+) -> Writing:
+    """Writes as it is iterated. After an error, or if it is closed early, `path` is as it was."""
+    ending, selection = ending_of(path), Selection.of(run, cores, cycles)
+    if ending not in _TENSOR_SUFFIXES and (tensors or step is not None):
+        raise ExportError(f"tensors and a step can be chosen only for {', '.join(_TENSOR_SUFFIXES)}")
+    names = [tensors] if isinstance(tensors, str) else tensors
+    write = _WRITERS.get(ending) or partial(write_tensors, names=names, step=step)
+    with replacing(path) as draft:
+        yield from write(selection, draft)
 
 
 def export(
@@ -57,12 +103,12 @@ def export(
     *,
     progress: Callable[[str], None] | None = None,
     cancel: threading.Event | None = None,
+    **choices: Any,
 ) -> None:
-    """After an error or a cancellation, `path` is as it was."""
-    write = writer_for(path)
-    with replacing(path) as draft, closing(write(run._trace, draft)) as writing:
-        for written_steps in writing:
+    """`choices` are the keywords of `exporting`."""
+    with closing(exporting(run, path, **choices)) as writing:
+        for done in writing:
             if cancel and cancel.is_set():
                 raise Cancelled
             if progress:
-                progress(f"Exporting: {written_steps:,} of {run.steps:,} instructions")
+                progress(f"Exporting: {done:.0%}")

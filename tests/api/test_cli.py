@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import npuviz
+from npuviz.catalog import bundled
 from npuviz.cli.app import main
-from tests.api.conftest import ARG_OPTIONS, LOAD_LINE, command
+from tests.api.conftest import ARG_OPTIONS, ARGS, LOAD_LINE, command
 
 SUMMARY_KEYS = {"ok", "language", "chip", "steps", "cycles", "cores", "findings", "pipes"}
 
@@ -83,7 +84,7 @@ def test_json_is_alone_when_the_program_prints(script):
         (["run", "op.py", "--no-auto-sync"], "Ascend C"),
         (["run", "op.py", "-DN=1"], "Ascend C"),
         (["run", "op.py", "--order", "any"], "'program' or 'hardware'"),
-        (["run", "op.py", "--save", "a.npurun"], "this version"),
+        (["run", "op.py", "--save", "a.run"], ".npurun"),
         (["run", "op.py", *ARG_OPTIONS, "--out", "op.py"], "op.py"),
         (["diff", "a", "b"], "this version"),
     ],
@@ -98,7 +99,10 @@ def test_what_cannot_start_exits_2_with_one_object(cli, operator, words, cause):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["export", "vector_add", "-o", "a.html"], "this version"),
+        (["export", "vector_add", "-o", "a.txt"], ".html"),
+        (["export", "vector_add", "-o", "a.csv", "--cycles", "soon"], "FIRST:LAST"),
+        (["export", "vector_add", "-o", "a.csv", "--cores", "0,999"], "no core 999"),
+        (["run", "--all", "."], "no launch file"),
         (["shot", "vector_add", "-o", "a.jpg"], ".png"),
         (["shot", "vector_add", "-o", "a.png", "--size", "big"], "1680x1000"),
         (["shot", "vector_add", "-o", "a.png", "--theme", "pink"], "dark"),
@@ -116,6 +120,32 @@ def test_mistakes_write_nothing(cli, folder, words, cause):
 def test_a_faulty_run_is_exported_and_exits_1(cli, operator, folder):
     assert cli("export", operator, *ARG_OPTIONS, "--kwarg", "burst=16", "-o", "trace.json")[0] == 1
     assert json.loads((folder / "trace.json").read_text())["traceEvents"]
+
+
+def test_a_saved_run_is_exported_in_part(cli, operator, folder):
+    assert cli("run", operator, *ARG_OPTIONS, "--save", "op.npurun")[0] == 0
+    assert cli("export", "op.npurun", "-o", "a.csv", "--cores", "1-1", "--cycles", "0:1,000,000")[0] == 0
+    assert [line[0] for line in (folder / "a.csv").read_text().splitlines()[1:]] == ["3", "4", "5"]
+
+
+def test_all_runs_a_folder_and_keeps_the_failures(cli, operator, folder):
+    launch = f"source = 'op.py'\nargs = {ARGS}\n"
+    (folder / "good.toml").write_text(launch)
+    (folder / "bad.toml").write_text(launch + "kwargs = { burst = 16 }")
+    (folder / "ruff.toml").write_text("line-length = 99")
+    status, out, _ = cli("run", "--all", ".", "--save", "failures")
+    assert status == 1 and "1 of 2 runs passed" in out and "out-of-bounds" in out
+    assert [path.name for path in (folder / "failures").iterdir()] == ["bad.npurun"]
+    (folder / "bad.toml").write_text("source = 'gone.py'")
+    status, out, _ = cli("run", "--all", ".", "--json")
+    assert status == 2 and [result["passed"] for result in json.loads(out)["runs"]] == [False, True]
+
+
+def test_all_expects_a_faulty_kernel_to_fail(cli, monkeypatch):
+    kernels = [kernel for kernel in bundled() if kernel.name in ("vector_add", "faulty_mismatch")]
+    monkeypatch.setattr("npuviz.cli.batch.bundled", lambda: kernels)
+    status, out, _ = cli("run", "--all")
+    assert status == 0 and "mismatch (faulty on purpose)" in out and "2 of 2 runs passed" in out
 
 
 @pytest.fixture

@@ -82,13 +82,6 @@ def test_wrong_questions(scaled):
             scaled.at(step)
 
 
-def test_what_this_version_lacks_says_so(scaled, folder):
-    with pytest.raises(NotImplementedError, match="this version"):
-        scaled.save("a.npurun")
-    with pytest.raises(npuviz.LoadError, match="this version"):
-        npuviz.load("a.npurun")
-
-
 def test_expected_and_its_tolerances(operator):
     def kinds(**keywords):
         wrong = np.where(RAMP == 100, 201.0, RAMP.astype(np.float64) * 2)

@@ -1,0 +1,73 @@
+"""`npuviz run --all`: every bundled kernel, or every launch file in a folder."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from npuviz.catalog import bundled
+from npuviz.cli import report
+from npuviz.launch_file import LAUNCH_FILE_NAME
+from npuviz.runner import execute
+from npuviz.saved_run import SUFFIX
+from npuviz.targets import resolve
+from simulator.errors import LoadError
+from simulator.recording.sources import read_source
+
+_NAMES_A_SOURCE = re.compile(r"""^[ \t]*["']?source["']?[ \t]*=[ \t]*["']""", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Case:
+    name: str
+    target: str
+    faulty: bool = False  # on purpose, so it passes if a fault is found
+
+
+def run_all(folder: str | None, keywords: dict[str, Any], save: Path | None, quiet: bool) -> list[dict[str, Any]]:
+    """Each run's summary, or its `error`, with `target` and `passed`. Those that fail are saved in `save`."""
+    cases = _launch_files(Path(folder)) if folder else [_Case(each.name, each.name, each.faulty) for each in bundled()]
+    results, width = [], max(len(case.name) for case in cases)
+    with report.progress_bar("Running") as advance:
+        for position, case in enumerate(cases):
+            advance(position / len(cases), case.name)
+            result, outcome = _run_one(case, keywords, save, expect_more=position + 1 < len(cases))
+            results.append({"target": case.target, **result})
+            if not quiet:
+                report.print_outcome(case.name.ljust(width), result["passed"], outcome)
+    if not quiet:
+        report.print_tally(sum(result["passed"] for result in results), len(results))
+    return results
+
+
+def _launch_files(folder: Path) -> list[_Case]:
+    if not folder.is_dir():
+        raise LoadError("--all takes a folder of launch files, or nothing for the bundled kernels", str(folder))
+    cases = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = filter(_is_launch_file, (Path(parent, name) for name in sorted(files)))
+        cases += [_Case(path.relative_to(folder).as_posix(), str(path)) for path in paths]
+    if not cases:
+        raise LoadError("there is no launch file in this folder or below it", str(folder))
+    return cases
+
+
+def _is_launch_file(path: Path) -> bool:
+    if path.suffix.lower() != ".toml" or path.name == "pyproject.toml" or not path.is_file():
+        return False
+    return path.name == LAUNCH_FILE_NAME or bool(_NAMES_A_SOURCE.search(read_source(path)))
+
+
+def _run_one(case: _Case, keywords: dict[str, Any], save: Path | None, expect_more: bool) -> tuple[dict[str, Any], str]:
+    try:
+        run = execute(resolve(case.target, **keywords), expect_more=expect_more)
+    except LoadError as error:
+        return {"passed": False, "ok": False, "error": str(error)}, f"could not start: {error}"
+    kinds = ", ".join(dict.fromkeys(finding.kind for finding in run.findings if finding.severity != "advice"))
+    passed = bool(kinds) if case.faulty else run.ok
+    if save and not passed:
+        run.save(save / (case.name.removesuffix(".toml") + SUFFIX))
+    found = f"{kinds or 'no fault found'} (faulty on purpose)" if case.faulty else kinds or "no errors"
+    return {"passed": passed, **run.summary()}, f"{run.steps:>9,} steps  {run.cycles:>11,} cycles (estimated)  {found}"

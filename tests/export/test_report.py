@@ -1,0 +1,99 @@
+import base64
+import json
+import re
+import subprocess
+import sys
+from html.parser import HTMLParser
+from itertools import accumulate
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+
+import npuviz
+from npuviz.export.report.colours import heatmap, light_theme, marks
+from tests.export.conftest import FORMULA, MARKUP
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.elements, self.texts = [], []
+        self.feed(html)
+        self.text = " ".join("".join(self.texts).split())
+        self.ids = {attributes.get("id") for _, attributes in self.elements}
+
+    def handle_starttag(self, tag, attributes):
+        self.elements.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        if not self.cdata_elem:
+            self.texts.append(data)
+        elif self.elements[-1][1].get("id") == "chart-data":
+            self.timeline = json.loads(data)
+
+
+def report_of(run, folder, **choices):
+    run.export("report.html", **choices)
+    return Page((folder / "report.html").read_text(encoding="utf-8"))
+
+
+def test_it_has_every_section_and_needs_nothing_else(awkward, folder):
+    page = report_of(awkward, folder)
+    assert page.ids >= {"findings", "comparison", "bookmarks", "timeline", "speed", "memory", "output", "reproduce"}
+    for words in ("Differs from the reference", "128 of 128 elements", "t.data_move(y, ub", "Hot lines", "estimate"):
+        assert words in page.text
+    assert awkward._command in page.text
+    links = [attributes[key] for _, attributes in page.elements for key in ("src", "href") if key in attributes]
+    assert all(link.startswith("data:") or link.removeprefix("#") in page.ids for link in links)
+
+
+def test_the_users_text_stays_text(awkward, folder):
+    frame = Page(awkward._repr_html_())
+    [(tag, attributes)] = frame.elements
+    assert tag == "iframe"
+    report, notebook = report_of(awkward, folder), Page(attributes["srcdoc"])
+    for page in (report, notebook):
+        assert [tag for tag, _ in page.elements].count("script") == 2
+        assert not any("onerror" in attributes for _, attributes in page.elements)
+        assert f"elements of {MARKUP} differ" in page.text and "=<b>" in page.text
+        assert any(MARKUP in text for lane in page.timeline["lanes"] for text in lane["texts"])
+    assert all(text in report.text for text in (FORMULA, f"note {MARKUP}", "{{ 7 * 7 }}", "</pre></script><b>"))
+
+
+def test_the_timeline_holds_the_chosen_steps(scaled, folder):
+    lanes, table = report_of(scaled, folder, cores=[1]).timeline["lanes"], scaled.table()
+    assert [(lane["pipe"], lane["stepDeltas"], lane["startDeltas"]) for lane in lanes] == [
+        (table["pipe"][step], [step], [table["start"][step]]) for step in (3, 4, 5)
+    ]
+
+
+def test_a_long_runs_timeline_keeps_the_steps_around_a_finding(folder, monkeypatch):
+    monkeypatch.setattr("npuviz.export.report._BARS_IN_A_REPORT", 15)
+    run = npuviz.run("faulty_mismatch")
+    lanes = report_of(run, folder).timeline["lanes"]
+    steps = [step for lane in lanes for step in accumulate(lane["stepDeltas"])]
+    assert run.findings[0].step in steps and all(base64.b64decode(lane["shares"]) for lane in lanes)
+
+
+def pixels_of(picture):
+    image = QImage.fromData(base64.b64decode(picture.image.partition(",")[2]))
+    return [[image.pixelColor(x, y).name() for x in range(image.width())] for y in range(image.height())]
+
+
+def test_a_heatmap_shows_sign_nan_and_unwritten():
+    theme, written = light_theme(), np.array([[True] * 3, [True, True, False]])
+    picture = heatmap(np.array([[-2, 0, 2], [np.nan, np.inf, 9]], np.float16), written)
+    assert pixels_of(picture) == [theme["diverging"][::3], [theme["nan"], theme["infinite"], theme["unwritten"]]]
+
+
+@pytest.mark.parametrize("shape", [(1,), (777_777,), (3, 1001, 333), (100_000, 1)])
+def test_one_wrong_element_shows_however_many_are_right(shape):
+    wrong = np.zeros(shape, bool)
+    wrong.flat[-1] = True
+    assert sum(row.count(light_theme()["error"]) for row in pixels_of(marks(wrong))) == 1
+
+
+def test_it_needs_no_qt(folder):
+    code = "import sys, npuviz; npuviz.run('vector_add').export('a.html'); print(*sys.modules)"
+    assert not re.search("PySide|shiboken", subprocess.check_output([sys.executable, "-c", code], text=True))
