@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from npuviz.atomic import replacing
@@ -24,7 +25,7 @@ _SIGNAL_POLL_MS = 200
 
 def open_window(target: str | None = None, keywords: dict[str, Any] | None = None, *, run: Run | None = None) -> int:
     """Returns the exit status once the window has closed."""
-    keep_one_warm()  # the first run's process starts while Qt does
+    keep_one_warm(Path(target or "").suffix or ".py")  # the first run's process starts while Qt does
     app = application(on_screen=True)
     from PySide6.QtCore import QEventLoop
 

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from npuviz.debugger.marks import Element
+from npuviz.debugger.wording import loop_indices
 from npuviz.gui.theme import current_theme
 from simulator.chip import Buffer
 
@@ -139,3 +140,13 @@ def test_a_finding_shows_its_line_its_cells_and_its_bars_together(user):
     user.click(user.window.tour.next)
     user.finish_work()
     assert user.window.toolbar.title.text() != "faulty_core_race"
+
+
+def test_the_tours_breakpoints_stop_where_it_says(multiplying):
+    user = multiplying
+    for text, keys in (("mmad if n == 2 and k == 1", ("Home", "F5")), ("write a_l1", ("Alt+F5",))):
+        user.click(user.show("Breakpoints").field)
+        user.type(text)
+        user.press("Return", *keys)
+        assert "n = 2, k = 1" in loop_indices(user.session.trace, user.session.step)
+    assert user.session.instruction.text.startswith("a_l1 ← a")

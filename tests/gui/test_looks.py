@@ -101,3 +101,11 @@ def test_a_double_click_on_a_header_enlarges_the_card_and_restores_it(debugging)
         debugging.settle()
         assert sum(dock.isVisible() for dock in docks.values()) == shown
     assert docks["Inspector"].size() == before
+
+
+def test_a_cards_top_edge_does_not_resize_it(debugging):
+    card = debugging.workspace.docks["Inspector"]
+    before = card.geometry()
+    debugging.point(card, QPoint(200, 1))
+    debugging.drag(card, QPoint(200, 1), QPoint(200, 5))
+    assert card.geometry() == before

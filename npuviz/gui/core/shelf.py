@@ -131,5 +131,7 @@ def _draw_tile(tile: Tile, picked: bool, ink: str, painter: QPainter) -> None:
     if tile.picture != tile.area:
         label = QRectF(tile.picture.bottomLeft(), tile.area.bottomRight()).adjusted(0, 2, 0, 0)
         typed = f"{subject.name}  {subject.dtype.name.replace('float', 'f').replace('uint', 'u').replace('int', 'i')}"
-        text = first_that_fits([f"{typed} {subject.layout.name}", typed], label.width(), face) or subject.name
+        text = first_that_fits(
+            [f"{typed} {subject.layout.name}", typed, subject.name], label.width(), face
+        ) or subject.name.replace(" (", "(")
         draw_text(painter, label, text, ink, face, LEFT, Qt.TextElideMode.ElideLeft)

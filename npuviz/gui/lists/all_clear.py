@@ -1,6 +1,6 @@
 """What the Findings panel says of a run that has none."""
 
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QVBoxLayout, QWidget
 
 from npuviz.gui.widgets import ElidedLabel, plain_label
 from npuviz.gui.widgets.tabs import MARGIN_PX
@@ -20,15 +20,16 @@ _CHECKED = (
 )
 
 
-class AllClear(QWidget):
+class AllClear(QScrollArea):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
+        self.setMinimumHeight(20)
         self.reference, self.inputs = ElidedLabel(role=""), ElidedLabel()
         checks = QGridLayout()
         checks.setVerticalSpacing(3)
         for place, name in enumerate(_CHECKED):
             checks.addWidget(ElidedLabel(f"✓ {name}"), *divmod(place, COLUMNS))
-        column = QVBoxLayout(self)
+        column = QVBoxLayout(page := QWidget())
         column.setContentsMargins(MARGIN_PX, 2, MARGIN_PX, 0)
         column.setSpacing(3)
         column.addWidget(plain_label("The checks found nothing", "good"))
@@ -36,6 +37,7 @@ class AllClear(QWidget):
         column.addStretch()
         column.addWidget(self.reference)
         column.addWidget(self.inputs)
+        self.setWidget(page)
 
     def show_run(self, trace: Trace) -> None:
         compared = ", ".join(trace.compared)

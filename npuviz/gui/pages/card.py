@@ -17,8 +17,8 @@ class Card(QDockWidget):
     enlarge_requested = Signal()
     menu_requested = Signal(QPoint)
 
-    def __init__(self, name: str, panel: QWidget) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, panel: QWidget, parent: QWidget) -> None:
+        super().__init__(name, parent)  # with no parent it would count as floating, and its edges would resize it
         self.setObjectName(name)
         self.setFeatures(self.DockWidgetFeature.DockWidgetMovable | self.DockWidgetFeature.DockWidgetClosable)
         self._grip = _Grip()

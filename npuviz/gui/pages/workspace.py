@@ -41,7 +41,7 @@ class Workspace(QMainWindow):
         }
         self._alone: dict[str, Panel] = {"Source": self.source, "Inspector": self.inspector}
         self._card_of = {name: name for name in self._alone} | {entry.name: entry.card for entry in PANELS}
-        self.docks = {name: Card(name, panel) for name, panel in (self._alone | self.cards).items()}
+        self.docks = {name: Card(name, panel, self) for name, panel in (self._alone | self.cards).items()}
         for name, dock in self.docks.items():
             dock.enlarge_requested.connect(partial(self.toggle_enlarged, name))
             dock.menu_requested.connect(partial(self._show_menu, name))

@@ -2,7 +2,7 @@
 
 from simulator.frontends.ascendc.kernels import Kernel, find_kernels
 from simulator.frontends.ascendc.mirror import Mirror
-from simulator.frontends.ascendc.operators import _ports, host_sources
+from simulator.frontends.ascendc.operators import host_sources, ports_of
 from simulator.frontends.entries import Entry, Parameter
 from simulator.frontends.job import Job
 
@@ -16,7 +16,7 @@ def cpp_entries(job: Job) -> list[Entry]:
     entries = []
     for kernel in {kernel.name: kernel for unit in units.values() for kernel in find_kernels(unit)}.values():
         if hosts:
-            ports = _ports([file for path in hosts for file in units[path]], kernel)
+            ports = ports_of([file for path in hosts for file in units[path]], kernel)
             parameters = tuple(Parameter(port.name, None, is_tensor=True) for port in ports)
         else:
             parameters = _parameters(kernel)

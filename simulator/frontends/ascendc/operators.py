@@ -27,7 +27,7 @@ _PORT = re.compile(r'\b(Input|Output)\s*\(\s*"(\w+)"\s*\)([^;]*)')
 
 
 @dataclass(frozen=True)
-class _Port:
+class Port:
     name: str
     is_output: bool
     is_optional: bool = False
@@ -55,7 +55,7 @@ def shared_headers(hosts: Sequence[Path]) -> list[Path]:
 def operator_driver(job: Job, kernel: Kernel, hosts: list[list[UserFile]], data: SampleData) -> Driver:
     files = list({file.path: file for unit in hosts for file in reversed(unit)}.values())
     driver = Driver(kernel, preamble=tiling_preamble(kernel.unit, files))
-    ports = _ports(files, kernel)
+    ports = ports_of(files, kernel)
     values = list(job.args) if job.args or not data.script else _sample_values(ports, data, kernel)
     if len(values) != len(ports):
         names = ", ".join(port.name for port in ports)
@@ -85,10 +85,10 @@ def operator_driver(job: Job, kernel: Kernel, hosts: list[list[UserFile]], data:
     return driver
 
 
-def _ports(hosts: list[UserFile], kernel: Kernel) -> list[_Port]:
+def ports_of(hosts: list[UserFile], kernel: Kernel) -> list[Port]:
     found = [port for file in hosts for port in _PORT.finditer(file.text) if file.code[port.start()] != " "]
     ports = {
-        (kind, name): _Port(name, kind == "Output", "OPTIONAL" in rest, "DYNAMIC" in rest, rest)
+        (kind, name): Port(name, kind == "Output", "OPTIONAL" in rest, "DYNAMIC" in rest, rest)
         for kind, name, rest in (port.groups() for port in found)
     }
     if not ports:
@@ -100,9 +100,9 @@ def _ports(hosts: list[UserFile], kernel: Kernel) -> list[_Port]:
     ]
 
 
-def _sample_values(ports: list[_Port], data: SampleData, kernel: Kernel) -> list[Any]:
+def _sample_values(ports: list[Port], data: SampleData, kernel: Kernel) -> list[Any]:
     """Files go to the ports that they are named after, and the rest in the order in which they were written."""
-    values: dict[_Port, Any] = {}
+    values: dict[Port, Any] = {}
     for is_output, arrays in enumerate(data.arrays()):
         mine = [port for port in ports if port.is_output == is_output]
         stems = {re.sub(r"input|output|golden|_", "", stem.lower()): array for stem, array in arrays.items()}
@@ -124,11 +124,11 @@ def _sample_values(ports: list[_Port], data: SampleData, kernel: Kernel) -> list
     ]
 
 
-def _in_role(tensor: TensorArgument, port: _Port) -> TensorArgument:
+def _in_role(tensor: TensorArgument, port: Port) -> TensorArgument:
     return replace(tensor, spec=replace(tensor.spec, is_output=port.is_output))
 
 
-def _described(tensor: TensorArgument, position: int, port: _Port) -> str:
+def _described(tensor: TensorArgument, position: int, port: Port) -> str:
     spec: TensorSpec = tensor.spec
     name, number = GRAPH_DTYPES[spec.dtype]
     is_bool = spec.dtype.size == 1 and "DT_BOOL" in port.types and name not in port.types
@@ -136,7 +136,7 @@ def _described(tensor: TensorArgument, position: int, port: _Port) -> str:
     return f"{{npuviz::given_tensor({position}), {BOOL if is_bool else number}, {GRAPH_FORMATS[spec.format]}, {', '.join(shapes)}}}"
 
 
-def _describe_absent(driver: Driver, port: _Port, value: Any) -> None:
+def _describe_absent(driver: Driver, port: Port, value: Any) -> None:
     """A tensor that is left out still has its macros, for the first type that it may have."""
     first = re.search(r"\bDT_\w+", port.types)
     dtype = next((dtype for dtype, (name, _) in GRAPH_DTYPES.items() if first and name == first[0]), None)
