@@ -14,7 +14,7 @@ class Result:
     baseline: float
     goal: Literal["faster", "within"]  # at least `target` times faster than the baseline, or at most that times it
     target: float
-    unit: Literal["s", "B"] = "s"
+    unit: Literal["s", "B", "%"] = "s"  # a percentage is its own ratio: its baseline is 1
 
     @property
     def ratio(self) -> float:

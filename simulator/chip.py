@@ -35,6 +35,7 @@ class Pipe(IntEnum):
 
 
 REGISTER_BYTES = 256
+_MAY_BE_ZERO = ("l2_kib", "read_miss_latency", "write_miss_latency")
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,24 @@ class Route:
 
 @dataclass(frozen=True)
 class Costs:
-    """Cycles, but for `queue_depth` (instructions), `bank_groups` and the bandwidth that all cores share."""
+    """Cycles, unless the name says otherwise. The defaults describe a chip with no L2."""
 
     vector_latency: int
     vector_min: int
     cube_setup: int
     cube_latency: int
     scalar_local: int
-    scalar_global: int
-    queue_depth: int
+    scalar_global: int  # on a miss in the scalar unit's cache
+    queue_depth: int  # instructions
     bank_groups: int
-    global_bytes_per_cycle: int
+    global_bytes_per_cycle: int  # of the memory behind L2, for all cores together
+    issue_cycles: int = 2
+    burst_cycles: int = 2  # the least that one burst to or from global memory takes
+    line_bytes: int = 512
+    l2_kib: int = 0
+    l2_bytes_per_cycle: int = 1 << 20  # for all cores together
+    read_miss_latency: int = 0
+    write_miss_latency: int = 0
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,11 @@ class Chip:
     routes: tuple[Route, ...]
     costs: Costs
     description: dict[str, Any]  # the merged chip file, which recordings carry
+
+    @property
+    def estimate_label(self) -> str:
+        """The word that goes with its cycle counts."""
+        return "estimated" if self.calibrated else "uncalibrated"
 
     def route(self, source: Buffer, target: Buffer) -> Route | None:
         return next((route for route in self.routes if (route.source, route.target) == (source, target)), None)
@@ -121,7 +134,12 @@ def chip_from_description(description: dict[str, Any]) -> Chip:
         raise ValueError("generation must be v100, v200 or v220")
     sizes = description["buffers_kib"]
     capacity = {Buffer[name]: 1024 * _whole(f"buffers_kib.{name}", kib, 1, 1 << 16) for name, kib in sizes.items()}
-    costs = {key: _whole(f"costs.{key}", value, 1, 1 << 20) for key, value in description["costs"].items()}
+    costs = {
+        key: _whole(f"costs.{key}", value, 0 if key in _MAY_BE_ZERO else 1, 1 << 20)
+        for key, value in description["costs"].items()
+    }
+    if (line_bytes := costs.get("line_bytes", Costs.line_bytes)) not in (64, 128, 256, 512, 1024):
+        raise ValueError(f"costs.line_bytes must be a power of two from 64 to 1024, not {line_bytes}")
     _whole("costs.queue_depth", costs["queue_depth"], 1, 256)
     _whole("costs.bank_groups", costs["bank_groups"], 1, 64)
     return Chip(

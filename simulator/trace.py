@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from simulator.checks.hardware import hardware_findings, has_races
 from simulator.checks.report import NATIVE_MODULES as _CHECK_MODULES
-from simulator.checks.report import find_all
+from simulator.checks.report import find_all, has_stopped
 from simulator.engine.machine import Machine
 from simulator.findings import Finding
+from simulator.performance.advice import Adviser
+from simulator.performance.analysis import Performance
 from simulator.provenance.comparison import Comparison
 from simulator.provenance.patterns import describe_pattern
 from simulator.provenance.tracer import Tracer
@@ -32,6 +34,7 @@ from simulator.timing.schedule import Schedule
 NATIVE_MODULES = (
     "simulator.timing.simulation",
     "simulator.replay.columns",
+    "simulator.timing.backtrack",
     "simulator.replay.lifetimes",
     "simulator.replay.loops",
     "simulator.replay.timed_pass",
@@ -66,6 +69,10 @@ class Trace:
         self.schedule = Schedule(recording)
         self.steps, self.cycles = recording.steps, self.schedule.cycles
         self._program_findings = find_all(recording, self.instruction, extra_findings)
+        self.performance = Performance(recording, self.schedule)
+        stopped = has_stopped(recording, self._program_findings)
+        self.advice = [] if stopped else Adviser(recording, self.schedule, self.instruction).advise()
+        self._program_findings += [advice.finding for advice in self.advice]
         self._take_order(order)
 
     def in_order(self, order: str) -> "Trace":

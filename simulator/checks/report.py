@@ -26,11 +26,15 @@ _RANK = {"error": 0, "warning": 1, "advice": 2}
 _STOPS = ("crash", "limit", "deadlock")
 
 
+def has_stopped(recording: Recording, findings: Iterable[Finding]) -> bool:
+    return bool(recording.counts.halted) or any(finding.kind in _STOPS for finding in findings)
+
+
 def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = ()) -> list[Finding]:
     """`extra` holds what was learnt from outside the recording."""
     found = [*recording.catalog.findings, *extra]
     told = {finding.kind for finding in found}  # a front end that has looked for a kind itself knows better
-    stopped = bool(recording.counts.halted) or not told.isdisjoint(_STOPS)
+    stopped = has_stopped(recording, found)
     evidence = Evidence(recording, decoder, Survey(recording, stopped))
     if "buffer-overflow" not in told:
         found += capacity_findings(recording, decoder)

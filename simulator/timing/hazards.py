@@ -10,7 +10,7 @@ from simulator.isa.definition import BLOCK, WRITE, Region, ceil_div
 from simulator.native.marks import native
 from simulator.native.primitives import address_of, at
 from simulator.native.structs import Int32s
-from simulator.timing.model import PIPE_SLOTS, CoreClock, Timing
+from simulator.timing.model import PIPE_SLOTS, CoreClock, Flaw, Timing
 
 _WRITER = PIPE_SLOTS - 1
 
@@ -19,6 +19,19 @@ _WRITER = PIPE_SLOTS - 1
 def wait_for(timing: Timing, step: int) -> None:
     if step >= 0 and timing.end[step] > timing.ready:
         timing.ready, timing.cause = timing.end[step], step
+
+
+@native
+def wait_for_reuse(timing: Timing, step: int) -> None:
+    """A wait until a buffer is free again. With a second buffer, only the next round would have to wait for it."""
+    if timing.mended != Flaw.SINGLE_BUFFER or step < 0:
+        wait_for(timing, step)
+        return
+    pipe, earlier = timing.machine.bench.pipe, timing.machine.rows[step].pipe
+    if pipe == Pipe.S or earlier == Pipe.S or not (pipe == Pipe.MTE2 or earlier in (Pipe.MTE3, Pipe.FIX)):
+        wait_for(timing, step)
+    elif timing.deferred < 0 or timing.end[step] > timing.end[timing.deferred]:
+        timing.deferred = step
 
 
 @native
@@ -36,14 +49,17 @@ def _blocks(timing: Timing, region: Region, run: int, buffer: int) -> tuple[int,
 
 
 @native
-def _wait_unless_in_order(timing: Timing, step: int, ordering: int) -> None:
+def _wait_unless_in_order(timing: Timing, step: int, ordering: int, overwrites: bool) -> None:
     """The cube keeps its own products in order without a barrier."""
     pipe, earlier = timing.machine.bench.pipe, timing.machine.rows[step].pipe
     if ordering == Ordering.VECTOR_AUTO:
         if pipe == earlier == Pipe.V or pipe == Pipe.S or earlier == Pipe.S:
             wait_for(timing, step)
     elif not pipe == earlier == Pipe.M:
-        wait_for(timing, step)
+        if overwrites:
+            wait_for_reuse(timing, step)
+        else:
+            wait_for(timing, step)
 
 
 @native
@@ -62,14 +78,14 @@ def wait_for_hazards(timing: Timing, core: CoreClock, ordering: int) -> None:
                 if writers[block] != seen:
                     seen = writers[block]
                     if seen:
-                        _wait_unless_in_order(timing, seen - 1, ordering)
+                        _wait_unless_in_order(timing, seen - 1, ordering, region.access == WRITE)
             for pipe in range(_WRITER):
                 if readers >> pipe & 1:
                     steps, latest = _shadow(timing, core, pipe, buffer), np.int32(0)
                     for block in range(first, end):
                         latest = max(latest, steps[block])
                     if latest:
-                        _wait_unless_in_order(timing, latest - 1, ordering)  # type: ignore[arg-type]
+                        _wait_unless_in_order(timing, latest - 1, ordering, True)  # type: ignore[arg-type]
 
 
 @native

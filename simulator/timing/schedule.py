@@ -6,13 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.chip import Pipe
-from simulator.engine.machine import BUFFERS
-from simulator.isa.definition import BLOCK
-from simulator.isa.sync import FLAGS_PER_CORE
-from simulator.native.structs import raw_address
 from simulator.recording.recording import Recording, group_steps
-from simulator.timing.model import CALENDAR_SLOTS, PIPE_SLOTS, CalendarSlot, Channel, CoreClock, Costs, Lane, Timing
-from simulator.timing.simulation import list_meetings, time_launch
+from simulator.timing.model import PIPE_SLOTS
+from simulator.timing.passes import Timer
 
 
 class Schedule:
@@ -23,10 +19,10 @@ class Schedule:
 
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self.start, self.end = np.zeros(recording.steps, np.int64), np.zeros(recording.steps, np.int64)
-        self.busy, self.waited_for = np.zeros(recording.steps, np.int32), np.zeros(recording.steps, np.int32)
-        self._simulate()
-        self.cycles = int(self.end.max(initial=0))
+        self.timer = Timer(recording)
+        timed = self.timer.time()
+        self.start, self.end, self.busy, self.waited_for = timed.start, timed.end, timed.busy, timed.waited_for
+        self.cycles, self.tallies = timed.cycles, timed.tallies
         self._lane_times: dict[tuple[int, Pipe], tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
         self._finish_times: dict[int, NDArray[np.int64]] = {}
 
@@ -54,9 +50,7 @@ class Schedule:
 
     def finished_by(self, core: int, cycle: float) -> int:
         """How many of a core's steps, from its first, are all complete."""
-        if core not in self._finish_times:
-            self._finish_times[core] = np.maximum.accumulate(self.end[self._recording.core_steps[core]])
-        return int(self._finish_times[core].searchsorted(int(cycle), side="right"))
+        return int(self._finishes(core).searchsorted(int(cycle), side="right"))
 
     def step_at(self, core: int, cycle: float) -> int:
         """A core's first step that is not complete by then, else its last; -1 if it has none."""
@@ -72,6 +66,10 @@ class Schedule:
                     in_flight[pipe] = int(steps[started - 1])
         return in_flight
 
+    def finish(self, core: int, steps: int) -> int:
+        """When a core's first so many steps are all complete."""
+        return int(self._finishes(core)[steps - 1]) if steps else 0
+
     def limits_around(self, step: int, done: bool) -> NDArray[np.int64]:
         """For each core and then the host, the first step not yet run when `step` starts, or when it is complete."""
         recording, cycle = self._recording, (self.end if done else self.start)[step]
@@ -81,7 +79,7 @@ class Schedule:
             limits[core] = steps[finished - 1] + 1 if finished else 0
         limits[recording.rows["core"][step]] = step + done
         # A signal may be complete before earlier work on other pipes of its core, but who awaited it needs it.
-        core_of, (signals, signalled), (awaits, awaited) = recording.rows["core"], self._signals, self._awaits
+        core_of, (signals, signalled), (awaits, awaited) = recording.rows["core"], *self.timer.meetings
         while awaits.size:
             needed = signals[np.isin(signalled, awaited[awaits < limits[core_of[awaits]]])]
             needed = needed[needed >= limits[core_of[needed]]]
@@ -110,45 +108,7 @@ class Schedule:
             self._lane_times[core, pipe] = self.start[steps], np.append(0, np.cumsum(self.busy[steps], dtype=np.int64))
         return self._lane_times[core, pipe]
 
-    def _simulate(self) -> None:
-        recording = self._recording
-        first_blocks = np.append(0, np.cumsum(-(-recording.extents // BLOCK)))
-        depth = recording.chip.costs.queue_depth
-        clocks = [_core_clock(steps, depth, int(first_blocks[-1])) for steps in recording.core_steps]
-        timing = Timing(
-            machine=recording.new_machine(),
-            costs=Costs(**vars(recording.chip.costs)),
-            cores=np.concatenate([CoreClock.new_table(0), *(clock.storage for clock in clocks)]),
-            core_count=len(clocks),
-            calendar=CalendarSlot.new_table(CALENDAR_SLOTS),
-            first_blocks=first_blocks,
-            start=self.start,
-            end=self.end,
-            busy=self.busy,
-            waited_for=self.waited_for,
-        )
-        meetings = np.zeros(recording.steps, np.int32)
-        list_meetings(timing, meetings)
-        signals, awaits = np.flatnonzero(meetings > 0), np.flatnonzero(meetings < 0)
-        self._signals, self._awaits = (signals, meetings[signals] - 1), (awaits, -1 - meetings[awaits])
-        channels = Channel.new_table(max(meetings.max(initial=0), -meetings.min(initial=0)))
-        channels["pending"] = np.bincount(self._signals[1], minlength=len(channels))
-        timing.assign(channels=channels)
-        for end_step in [*(launch.first_step for launch in recording.catalog.launches), recording.steps]:
-            time_launch(timing, end_step)
-
-
-def _core_clock(steps: NDArray[np.int32], queue_depth: int, blocks: int) -> CoreClock:
-    lanes, rings = Lane.new_table(PIPE_SLOTS), np.zeros((PIPE_SLOTS, queue_depth), np.int64)
-    lanes["starts"] = [raw_address(ring) for ring in rings]
-    clock = CoreClock(
-        steps=steps,
-        step_count=len(steps),
-        context=-1,
-        lanes=lanes,
-        flags=np.zeros(FLAGS_PER_CORE, np.int32),
-        shadow=np.zeros(PIPE_SLOTS * blocks, np.int32),
-        readers=np.zeros(BUFFERS, np.int64),
-    )
-    clock.pointees["rings"] = rings
-    return clock
+    def _finishes(self, core: int) -> NDArray[np.int64]:
+        if core not in self._finish_times:
+            self._finish_times[core] = np.maximum.accumulate(self.end[self._recording.core_steps[core]])
+        return self._finish_times[core]

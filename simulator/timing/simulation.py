@@ -3,15 +3,17 @@
 Cores take turns by the simulated clock, so that they book the shared bandwidth in the order in which they ask for it.
 """
 
-from simulator.chip import Pipe
-from simulator.engine.decoding import decode_step
+from simulator.chip import Buffer, Pipe
+from simulator.engine.decoding import buffer_of, decode_step
 from simulator.engine.machine import Ordering
-from simulator.isa.definition import Sync
+from simulator.isa.definition import WRITE, Sync
 from simulator.native.marks import export, native
 from simulator.native.structs import Int32s
 from simulator.timing.costs import busy_and_latency, uses_global_bandwidth
-from simulator.timing.hazards import note_accesses, wait_for, wait_for_hazards
-from simulator.timing.model import PIPE_SLOTS, CoreClock, Timing
+from simulator.timing.flaws import is_mended, portion
+from simulator.timing.hazards import note_accesses, wait_for, wait_for_hazards, wait_for_reuse
+from simulator.timing.model import PIPE_SLOTS, CoreClock, Flaw, Moment, Timing
+from simulator.timing.transfers import stream_of
 
 _NEVER = 1 << 62
 _SLACK = 64  # cycles that a core may run ahead of the others
@@ -29,18 +31,19 @@ def list_meetings(timing: Timing, channels: Int32s) -> None:
 
 
 @native
-def _drained(core: CoreClock) -> int:
-    cycle = core.clock
+def _catch_up(core: CoreClock, other: CoreClock) -> None:
+    """Holds a core's scalar unit until all the work of a core is complete."""
     for pipe in range(PIPE_SLOTS):
-        cycle = max(cycle, core.lanes[pipe].done)
-    return cycle
+        lane = other.lanes[pipe]
+        if lane.done > core.clock:
+            core.clock, core.pacer, core.paced_by = lane.done, lane.last - 1, Moment.END
 
 
 @native
 def _wait_for_sync(timing: Timing, core: CoreClock) -> None:
     bench = timing.machine.bench
     if bench.sync == Sync.WAIT:
-        wait_for(timing, core.flags[bench.channel] - 1)
+        wait_for_reuse(timing, core.flags[bench.channel] - 1)
     elif bench.sync == Sync.AWAIT:
         wait_for(timing, timing.channels[bench.channel].last - 1)
     elif bench.sync in (Sync.DRAIN, Sync.DRAIN_ALL):
@@ -50,10 +53,60 @@ def _wait_for_sync(timing: Timing, core: CoreClock) -> None:
 
 
 @native
+def _wait_for_data_only(timing: Timing, core: CoreClock) -> None:
+    """What takes the place of sync that is left out: every wait that the data needs, and no other."""
+    machine = timing.machine
+    wait_for_hazards(timing, core, Ordering.ALL)
+    for index in range(machine.bench.region_count):
+        region = machine.bench.regions[index]
+        if buffer_of(machine, region.operand) == Buffer.GM:
+            stream = stream_of(timing, core, region.operand)
+            wait_for(timing, (stream.reader if region.access & WRITE else stream.writer) - 1)
+    if machine.bench.sync == Sync.SIGNAL:
+        for pipe in range(PIPE_SLOTS):
+            wait_for(timing, core.lanes[pipe].last - 1)
+
+
+@native
+def _gather_waits(timing: Timing, core: CoreClock) -> None:
+    ordering = timing.machine.sites[timing.site].ordering
+    if timing.mended in (Flaw.BARRIER, Flaw.FLAG):
+        _wait_for_data_only(timing, core)
+        if timing.treated[timing.site]:
+            return
+    elif ordering != Ordering.NONE:
+        wait_for_hazards(timing, core, ordering)
+    _wait_for_sync(timing, core)
+    if timing.mended == Flaw.SINGLE_BUFFER:
+        wait_for(timing, core.deferred[timing.site] - 1)
+
+
+@native
+def _link(timing: Timing, core: CoreClock, issue: int, latency: int) -> None:
+    """Notes what decided the times of the step, before its core and lane move on."""
+    step, lane = timing.step, core.lanes[timing.machine.bench.pipe]
+    link, start = timing.links[step], timing.start[step]
+    if issue > core.clock + timing.costs.issue_cycles:
+        link.issued_after, link.issued_at = lane.queue[lane.slot] - 1, Moment.START
+    else:
+        link.issued_after, link.issued_at = core.pacer, core.paced_by
+    if timing.cause >= 0:
+        link.started_after, link.started_at = timing.cause, Moment.END
+    elif start == lane.free:
+        link.started_after, link.started_at = lane.last - 1, Moment.FREE
+    else:
+        link.started_after, link.started_at = step, Moment.ISSUE
+    ends_itself = timing.end[step] == start + timing.busy[step] + latency
+    link.ended_with = step if ends_itself else timing.links[lane.last - 1].ended_with
+
+
+@native
 def _publish_sync(timing: Timing, core: CoreClock, step: int) -> None:
     bench = timing.machine.bench
     if bench.sync in (Sync.SET, Sync.WAIT):
         core.flags[bench.channel] = step + 1 if bench.sync == Sync.SET else 0
+    elif bench.sync == Sync.AWAIT:
+        core.last_meeting = step + 1
     elif bench.sync == Sync.SIGNAL:
         channel = timing.channels[bench.channel]
         channel.pending -= 1
@@ -71,25 +124,37 @@ def _time_step(timing: Timing, core: CoreClock, step: int, horizon: int) -> bool
         core.awaited = bench.channel + 1
         return False
     if row.context != core.context:
-        core.clock, core.context = _drained(core), row.context
-    lane, site = core.lanes[bench.pipe], machine.sites[row.site]
-    ring = lane.issued % timing.costs.queue_depth
-    # A cycle to issue it, and one to work out each operand that varies; then it needs a place in the queue.
-    issue = max(core.clock + 1 + site.varying_count, lane.starts[ring])
-    timing.ready, timing.cause = max(issue, lane.free), -1
-    if site.ordering != Ordering.NONE:
-        wait_for_hazards(timing, core, site.ordering)
-    _wait_for_sync(timing, core)
+        _catch_up(core, core)
+        core.context = row.context
+    lane = core.lanes[bench.pipe]
+    issue, oldest = core.clock + timing.costs.issue_cycles, lane.queue[lane.slot] - 1
+    if oldest >= 0:  # it needs a place in the queue
+        issue = max(issue, timing.start[oldest])
+    unhindered = max(issue, lane.free)
+    timing.step, timing.site, timing.ready, timing.cause, timing.deferred = step, row.site, unhindered, -1, -1
+    _gather_waits(timing, core)
     start = timing.ready
     if start > horizon and uses_global_bandwidth(machine):
         core.wake = start
         return False
-    busy, latency = busy_and_latency(timing, start)
+    if start > unhindered and bench.sync in (Sync.WAIT, Sync.DRAIN, Sync.DRAIN_ALL):
+        is_mended(timing, Flaw.FLAG if bench.sync == Sync.WAIT else Flaw.BARRIER, float(start - unhindered))
+    timing.merged = 1.0
+    busy, latency = busy_and_latency(timing, core, start)
     end = max(start + busy + latency, lane.done)
     timing.start[step], timing.busy[step], timing.end[step], timing.waited_for[step] = start, busy, end, timing.cause
-    lane.free, lane.done, lane.last, lane.starts[ring] = start + busy, end, step + 1, start
-    lane.issued += 1
-    core.clock = end if bench.pipe == Pipe.S else issue
+    if timing.traced:
+        _link(timing, core, issue, latency)
+    if timing.mended == Flaw.SINGLE_BUFFER:
+        core.deferred[row.site] = timing.deferred + 1
+    lane.free, lane.done, lane.last, lane.queue[lane.slot] = start + busy, end, step + 1, step + 1
+    lane.slot = lane.slot + 1 if lane.slot + 1 < timing.costs.queue_depth else 0
+    if bench.pipe == Pipe.S:
+        core.clock, core.pacer, core.paced_by = end, step, Moment.END
+    else:
+        core.clock, core.pacer, core.paced_by = issue, step, Moment.ISSUE
+    if timing.merged < 1:
+        core.clock -= portion(timing, timing.costs.issue_cycles * (1 - timing.merged))
     note_accesses(timing, core, step)
     _publish_sync(timing, core, step)
     return True
@@ -101,7 +166,7 @@ def _pick_core(timing: Timing, end_step: int) -> tuple[int, int]:
     chosen, earliest, second, blocked = -1, _NEVER, _NEVER, -1
     for index in range(timing.core_count):
         core = timing.cores[index]
-        if core.position == core.step_count or core.steps[core.position] >= end_step:
+        if not core.is_running:
             continue
         if core.awaited and timing.channels[core.awaited - 1].pending > 0:
             blocked = index
@@ -118,11 +183,13 @@ def _pick_core(timing: Timing, end_step: int) -> tuple[int, int]:
 @export
 def time_launch(timing: Timing, end_step: int) -> None:
     """Times the steps that are left before `end_step`, from when every core has finished the last launch."""
-    began = 0
+    first = timing.cores[0]
     for index in range(timing.core_count):
-        began = max(began, _drained(timing.cores[index]))
+        _catch_up(first, timing.cores[index])
     for index in range(timing.core_count):
-        timing.cores[index].clock = timing.cores[index].wake = began
+        core = timing.cores[index]
+        core.clock, core.wake, core.pacer, core.paced_by = first.clock, first.clock, first.pacer, first.paced_by
+        core.is_running = core.position < core.step_count and core.steps[core.position] < end_step
     while True:
         chosen, horizon = _pick_core(timing, end_step)
         if chosen < 0:
@@ -133,3 +200,4 @@ def time_launch(timing: Timing, end_step: int) -> None:
             if not _time_step(timing, core, core.steps[core.position], horizon):
                 break
             core.position += 1
+        core.is_running = core.position < core.step_count and core.steps[core.position] < end_step

@@ -1,0 +1,1 @@
+"""Why the run takes as long as it does."""
