@@ -88,14 +88,15 @@ class Comparison:
         return find_parting(self.before, self.after, self.outputs)
 
     def summary(self) -> dict[str, Any]:
-        """What `npuviz diff --json` prints."""
+        """What `npuviz diff --json` adds to the summary of the later run."""
         return {
             "a": _about(self.before),
             "b": _about(self.after),
             "change": speed_change(self.before, self.after),
-            "pipes": {pipe.name: {"a": before, "b": after} for pipe, (before, after) in self.pipes.items()},
+            "pipe_cycles": {pipe.name: {"a": before, "b": after} for pipe, (before, after) in self.pipes.items()},
             "lines": [asdict(change) for change in self.lines],
-            "findings": {"gained": list(map(asdict, self.gained)), "lost": list(map(asdict, self.lost))},
+            "gained": list(map(asdict, self.gained)),
+            "lost": list(map(asdict, self.lost)),
             "outputs": [asdict(change) for change in self.outputs],
             "parting": self.parting and asdict(self.parting),
         }

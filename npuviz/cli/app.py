@@ -196,10 +196,27 @@ def _shot(
     return _written(run, output)
 
 
-@app.command("diff", hidden=True, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def _diff() -> int:
-    """Reserved for comparing two runs."""
-    raise LoadError("this version of npuviz cannot compare runs")
+@app.command("diff")
+@with_run_options
+def _diff(
+    keywords: dict[str, Any],
+    a: Annotated[str, typer.Argument(metavar="A", help="The earlier run: any target.", show_default=False)],
+    b: Annotated[
+        str, typer.Argument(metavar="B", help="The later one, which sets the exit status.", show_default=False)
+    ],
+    as_json: AsJson = False,
+) -> int:
+    """Compare two runs: their cycles, findings and values. The options apply to both."""
+    from npuviz.cli.diff import print_comparison
+    from npuviz.comparison import Comparison
+
+    before, after = map(_execute, [resolve(target, **keywords) for target in (a, b)])
+    comparison = Comparison(before._trace, after._trace)
+    if as_json:
+        _print_json(after.summary() | comparison.summary())
+    else:
+        print_comparison(comparison, (a, b))
+    return CLEAN if after.ok else FAULTY
 
 
 def _execute(job: Job) -> Run:

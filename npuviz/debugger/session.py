@@ -25,6 +25,7 @@ _PANELS_OF_FINDINGS = {
     "buffer-overflow": "Memory map",
     "core-race": "Tiling",
     "unwritten-output": "Tiling",
+    "slow": "Performance",
 }
 
 

@@ -91,7 +91,7 @@ def duration(trace: Trace, cycles: int) -> str:
 
 
 def cycle_text(trace: Trace, cycle: int) -> str:
-    return f"cycle {cycle:,} of {trace.cycles:,} (estimated {duration(trace, trace.cycles)})"
+    return f"cycle {cycle:,} of {trace.cycles:,} ({trace.chip.estimate_label} {duration(trace, trace.cycles)})"
 
 
 def pipe_use(trace: Trace, lanes: Sequence[Lane], cycles: tuple[int, int] | None) -> str:

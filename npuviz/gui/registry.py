@@ -62,6 +62,7 @@ PANELS = (
     # Chip
     PanelEntry("Chip", "Core", "core.panel:CorePanel", label=_core_label),
     PanelEntry("Chip", "Graph", "graph.panel:GraphPanel", of_run(lambda trace: tiling_of(trace).operations)),
+    PanelEntry("Chip", "Performance", "performance.panel:PerformancePanel", of_run(lambda trace: trace.steps)),
     PanelEntry("Chip", "All cores", "core.panel:AllCoresPanel", of_run(lambda trace: len(trace.cores) > 1)),
     PanelEntry("Chip", "Memory map", "memory.map:MemoryMapPanel", of_run(lambda trace: trace.steps)),
     PanelEntry("Chip", "Tiling", "memory.tiling:TilingPanel", of_run(lambda trace: trace.steps)),
@@ -71,6 +72,7 @@ PANELS = (
         "origin.mismatch:MismatchPanel",
         of_run(lambda trace: any(found.kind == "mismatch" for found in trace.findings)),
     ),
+    PanelEntry("Chip", "Compare", "compare.panel:ComparePanel", of_run(lambda trace: trace.steps)),
     # Reports
     PanelEntry("Reports", "Findings", "lists.findings:FindingsPanel", label=_findings_label),
     PanelEntry("Reports", "Origin", "origin.panel:OriginPanel"),

@@ -86,7 +86,7 @@ def test_json_is_alone_when_the_program_prints(script):
         (["run", "op.py", "--order", "any"], "'program' or 'hardware'"),
         (["run", "op.py", "--save", "a.run"], ".npurun"),
         (["run", "op.py", *ARG_OPTIONS, "--out", "op.py"], "op.py"),
-        (["diff", "a", "b"], "this version"),
+        (["diff", "vector_add"], "Missing argument"),
     ],
 )
 def test_what_cannot_start_exits_2_with_one_object(cli, operator, words, cause):

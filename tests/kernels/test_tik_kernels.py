@@ -23,7 +23,7 @@ def launch_file(name):
 
 def assert_clean_and_right(name, run):
     """Compares here too, so that the test holds even if the run's own comparison were skipped."""
-    assert [finding.message for finding in run.findings] == []
+    assert [finding.message for finding in run.findings if finding.severity != "advice"] == []
     launch = launch_file(name)
     file, function = launch["reference"].split(":")
     expected = runpy.run_path(str(KERNELS / name / file))[function](*run.inputs.values())

@@ -36,7 +36,7 @@ def values(seed, shape, dtype=np.float16):
 )
 def test_shipped_shape(name, function):
     run = npuviz.run(name)
-    assert run.findings == []
+    assert [finding for finding in run.findings if finding.severity != "advice"] == []
     want = function(*run.inputs.values())
     assert np.count_nonzero(want) > want.size / 10
     np.testing.assert_array_equal(run.outputs["z"], want)

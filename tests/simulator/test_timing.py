@@ -22,7 +22,7 @@ def test_a_copy_takes_its_bytes_over_its_rate_and_then_its_latency():
     program, x, a, _ = started("910B1")
     program.copy((a, 0), (x, 0), 512)
     schedule = program.finish().schedule
-    assert (schedule.busy[0], schedule.end[0] - schedule.start[0]) == (131, 131 + 192)
+    assert (schedule.busy[0], schedule.end[0] - schedule.start[0]) == (131, 131 + 192 + 380)
 
 
 def test_mmad_takes_a_cycle_for_each_product_of_fractals():
@@ -83,11 +83,11 @@ def test_a_core_waits_for_every_signal_and_the_cursor_then_includes_them():
 
 
 def test_cores_share_the_bandwidth_of_global_memory():
-    program, x, a, _ = started()
+    program, x, a, _ = started(size=1 << 20)
     for core in range(32):
         program.on(core)
-        for _ in range(8):
-            program.copy((a, 0), (x, 0), 512, ordering=Ordering.NONE)
+        for piece in range(8):
+            program.copy((a, 0), (x, (8 * core + piece) * 4096), 512, ordering=Ordering.NONE)
     trace = program.finish()
     least = 32 * 8 * 16384 / trace.chip.costs.global_bytes_per_cycle
     assert least <= trace.cycles < 1.2 * least

@@ -6,6 +6,7 @@ import qtawesome
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QApplication, QHBoxLayout, QToolButton
 
+from npuviz.comparison import speed_change
 from npuviz.debugger import wording
 from npuviz.debugger.session import Change, Session
 from npuviz.gui.frame.commands import HARDWARE_ORDER, Commands, key_text
@@ -46,6 +47,8 @@ class Toolbar(Panel):
         self.verdict, self.order = QToolButton(), tool_button("Hardware order  ✕", "warning")
         self.order.setToolTip("Each effect lands at its simulated time. Click to go back to program order.")
         self.order.clicked.connect(commands[HARDWARE_ORDER].trigger)
+        self.change = tool_button()
+        self.change.clicked.connect(lambda: session.show_panel("Compare"))
         self.buttons: dict[str, QToolButton] = {}
 
         row = QHBoxLayout(self)
@@ -61,6 +64,7 @@ class Toolbar(Panel):
             row.addWidget(menu)
             row.addSpacing(10)
         row.addWidget(self.position, 1)
+        row.addWidget(self.change)
         row.addWidget(self.order)
         row.addWidget(self.verdict)
         row.addWidget(self.export)
@@ -94,7 +98,7 @@ class Toolbar(Panel):
         if trace and trace.steps:
             cycles = (
                 wording.cycle_text(trace, session.cycle),
-                f"cycle {session.cycle:,} (estimated)",
+                f"cycle {session.cycle:,} ({trace.chip.estimate_label})",
                 f"cycle ≈ {session.cycle:,}",
             )
             texts = [*(f"{texts[0]}     {cycle}" for cycle in cycles), texts[0], texts[0].partition(" of ")[0]]
@@ -111,11 +115,21 @@ class Toolbar(Panel):
         self.export.setEnabled(trace is not None)
         self.subtitle.setText(wording.platform(trace) if trace else "")
         self.order.setVisible(trace is not None and trace.order == "hardware")
+        self._show_change()
         if trace:
             text, tone = wording.verdict(trace)
             self.verdict.setText(f"{'✕' if tone == 'error' else '✓'} {text}")
             self.verdict.setToolTip(plain_tooltip(trace.findings[0].message if trace.findings else ""))
             set_role(self.verdict, tone)
+
+    def _show_change(self) -> None:
+        before, after = self.session.previous, self.session.trace
+        self.change.setVisible(bool(before and after and after.steps and before.recording is not after.recording))
+        if before and after:
+            self.change.setText(text := speed_change(before, after))
+            set_role(self.change, {"faster": "good", "slower": "warning"}.get(text.split()[-1], "flat"))
+            cycles = f"{before.cycles:,} cycles in the last run, {after.cycles:,} now ({after.chip.estimate_label})"
+            self.change.setToolTip(f"{cycles}. Click to compare them.")
 
     def _show_playback(self) -> None:
         theme, icon = current_theme(), "mdi6.pause" if self._player.playing else "mdi6.play"

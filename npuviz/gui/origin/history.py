@@ -89,7 +89,7 @@ class HistoryPlot(Canvas):
         foot = QRectF(plot.left(), plot.bottom() + 2, plot.width(), FOOT_PX - 2)
         shown = f"{len(history.steps):,} of " if len(history.steps) < history.write_count else ""
         draw_text(painter, foot, shown + wording.counted(history.write_count, "write"), theme.muted, font(11), LEFT)
-        draw_text(painter, foot, f"{trace.cycles:,} cycles, estimated", theme.faint, font(11), RIGHT)
+        draw_text(painter, foot, f"{trace.cycles:,} cycles, {trace.chip.estimate_label}", theme.faint, font(11), RIGHT)
 
     def _colour(self, step: int, value: float) -> str:
         theme, trace = current_theme(), self.session.trace

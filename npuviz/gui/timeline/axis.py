@@ -75,11 +75,17 @@ class Axis:
         return range(ceil(self.first / gap) * gap, floor(self.last) + 1, gap)
 
 
-def draw_ruler(painter: QPainter, axis: Axis, labels: QRectF, bottom: float) -> None:
+def draw_ruler(painter: QPainter, axis: Axis, labels: QRectF, bottom: float, caveat: str) -> None:
     """Numbers in the row `labels`, with a faint line from each down to `bottom`."""
     theme, face = current_theme(), font(10)
     name = QRectF(14, labels.top(), axis.left_px - 14, labels.height())
-    draw_text(painter, name, first_that_fits(["Cycle (estimated)", "Cycle"], name.width(), face), theme.faint, face)
+    draw_text(
+        painter,
+        name,
+        first_that_fits([f"Cycle ({caveat})", caveat.capitalize(), "Cycle"], name.width(), face),
+        theme.faint,
+        face,
+    )
     for cycle in axis.ticks():
         x, text = round(axis.x(cycle)), f"{cycle:,}"
         painter.fillRect(QRectF(x, labels.top() + 3, 1, bottom - labels.top() - 3), theme.card)
