@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from npuviz.parting import OutputChange, Parting, find_parting, output_changes
 from simulator.chip import Pipe
 from simulator.findings import Finding
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from simulator.trace import Trace
 
 Line = tuple[str, int]
+_LEAST_NOTABLE = 0.005  # of the greatest change at any line
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class LineChange:
     before: int
     after: int
     removed: bool = False
+
+    @property
+    def size(self) -> int:
+        return abs(self.after - self.before)
 
 
 def speed_change(before: Trace, after: Trace) -> str:
@@ -49,14 +56,13 @@ class Comparison:
 
     @cached_property
     def pipes(self) -> dict[Pipe, tuple[int, int]]:
-        """Busy cycles, on the average core that has the pipe."""
-        both = self.before, self.after
-        cycles = {pipe: [round(run.schedule.busy_share(pipe) * run.cycles) for run in both] for pipe in Pipe}
-        return {pipe: (before, after) for pipe, (before, after) in cycles.items() if before or after}
+        """Busy cycles, over all cores."""
+        before, after = (np.bincount(run.pipe_of, run.schedule.busy, len(Pipe)) for run in (self.before, self.after))
+        return {pipe: (int(before[pipe]), int(after[pipe])) for pipe in Pipe if before[pipe] or after[pipe]}
 
     @cached_property
     def lines(self) -> list[LineChange]:
-        """Those whose cycles differ, the greatest change first."""
+        """Those whose cycles differ notably, the greatest change first."""
         earlier, later, changes = {}, self.after.line_cycles(), []
         for line, cycles in self.before.line_cycles().items():
             if line in self._moved:
@@ -66,7 +72,8 @@ class Comparison:
         for line in earlier | later:
             if earlier.get(line) != later.get(line):
                 changes.append(LineChange(*line, _text(self.after, line), earlier.get(line, 0), later.get(line, 0)))
-        return sorted(changes, key=lambda change: -abs(change.after - change.before))
+        changes.sort(key=lambda change: -change.size)
+        return [change for change in changes if change.size >= _LEAST_NOTABLE * changes[0].size]
 
     @property
     def gained(self) -> list[Finding]:

@@ -21,7 +21,9 @@ def print_comparison(comparison: Comparison, names: tuple[str, str]) -> None:
         facts = f"Ascend {run.chip.name}, {counted(run.steps, 'step')}, {cycles}"
         console.print(Text.assemble((f"{letter}  ", "bold"), _plain(name, "bold"), f": {facts}"))
     console.print(f"B against A: {speed_change(comparison.before, comparison.after)}", style="bold")
-    _print_cycles(console, "Busy cycles by pipe", [(pipe.name, *both) for pipe, both in comparison.pipes.items()])
+    _print_cycles(
+        console, "Busy cycles by pipe, over all cores", [(pipe.name, *both) for pipe, both in comparison.pipes.items()]
+    )
     lines = [
         (f"{Path(one.file).name}:{one.line}{' of A' * one.removed}  {one.text[:48]}", one.before, one.after)
         for one in comparison.lines[:_SHOWN_LINES]

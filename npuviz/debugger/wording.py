@@ -90,6 +90,10 @@ def duration(trace: Trace, cycles: int) -> str:
     return f"{micros / 1000:,.2f} ms" if micros >= 1000 else f"{micros:.{2 if micros < 10 else 1}f} µs"
 
 
+def length(trace: Trace, cycles: int) -> str:
+    return f"{counted(cycles, 'cycle')} · {duration(trace, cycles)} · {trace.chip.estimate_label}"
+
+
 def cycle_text(trace: Trace, cycle: int) -> str:
     return f"cycle {cycle:,} of {trace.cycles:,} ({trace.chip.estimate_label} {duration(trace, trace.cycles)})"
 

@@ -53,7 +53,7 @@ def _timeline_figure(trace: Trace, cores: Sequence[int], cycles: tuple[int, int]
         markers.paint_launches(painter, axis, trace, bottom)
         markers.paint_pins(painter, axis, markers.pins(trace))
 
-    length = f"{wording.counted(trace.cycles, 'cycle')} ({wording.duration(trace, trace.cycles)}), {trace.chip.estimate_label}"
+    length = wording.length(trace, trace.cycles)
     subtitle = f"{wording.platform(trace)} · {wording.counted(trace.steps, 'instruction')} · {length}"
     return Figure(f"{trace.name or 'Run'}: timeline", subtitle, QSize(TIMELINE_PX, bottom), draw, pipe_legend(lanes))
 

@@ -25,7 +25,7 @@ def compose(sheet: Sheet, comparison: Comparison) -> None:
     _add_values(sheet, comparison)
     _add_findings(sheet, comparison)
     theme = current_theme()
-    sheet.heading("Busy cycles by pipe", "before and now, on the average core")
+    sheet.heading("Busy cycles by pipe", "before and now, over all cores")
     most = max((max(both) for both in comparison.pipes.values()), default=1)
     for pipe, (before, after) in comparison.pipes.items():
         name, rest = columns(sheet.take(ROW_PX), 44, 1)
@@ -37,12 +37,11 @@ def compose(sheet: Sheet, comparison: Comparison) -> None:
 def _add_timeline(sheet: Sheet, title: str, trace: Trace, microseconds: float) -> None:
     """Of the core that finishes last. Both runs have the same scale of time."""
     theme = current_theme()
-    length = f"{wording.counted(trace.cycles, 'cycle')} · {wording.duration(trace, trace.cycles)} · {trace.chip.estimate_label}"
     if not trace.steps:
         sheet.heading(title, "no instructions")
         return
     core = int(trace.core_of[trace.schedule.end.argmax()])
-    sheet.heading(title, f"{trace.cores[core].name} · {length}")
+    sheet.heading(title, f"{trace.cores[core].name} · {wording.length(trace, trace.cycles)}")
     for lane in lanes_of(trace, core):
         name, track = columns(sheet.take(_LANE_PX), 44, 1)
         sheet.text(name, lane.pipe.name, theme.pipes[lane.pipe], font(10, bold=True))
@@ -55,7 +54,9 @@ def _add_timeline(sheet: Sheet, title: str, trace: Trace, microseconds: float) -
 def _draw_lane(area: QRectF, shares: list[float], colour: str, painter: QPainter) -> None:
     for x, share in enumerate(shares):
         if share > 0:
-            painter.fillRect(QRectF(area.left() + x, area.top(), 1, area.height()), faded(colour, min(0.2 + 0.8 * share, 1)))
+            painter.fillRect(
+                QRectF(area.left() + x, area.top(), 1, area.height()), faded(colour, min(0.2 + 0.8 * share, 1))
+            )
 
 
 def _add_values(sheet: Sheet, comparison: Comparison) -> None:
@@ -80,9 +81,21 @@ def _add_findings(sheet: Sheet, comparison: Comparison) -> None:
     for finding in (*gained, *lost):
         row, is_new = sheet.take(ROW_PX), finding in gained
         word, message = columns(row, 44, 1)
-        sheet.text(word, "New" if is_new else "Gone", theme.severity(finding.severity) if is_new else theme.good, font(12, bold=True))
-        sheet.text(message, f"{finding.kind}: {finding.message}", theme.text if is_new else theme.muted, font(12))
-        sheet.spot(finding.kind, row, finding.message, partial(sheet.session.go_to_finding, finding) if is_new else None)
+        sheet.text(
+            word,
+            "New" if is_new else "Gone",
+            theme.severity(finding.severity) if is_new else theme.good,
+            font(12, bold=True),
+        )
+        sheet.text(
+            message,
+            finding.message if finding.kind == "slow" else f"{finding.kind}: {finding.message}",
+            theme.text if is_new else theme.muted,
+            font(12),
+        )
+        sheet.spot(
+            finding.kind, row, finding.message, partial(sheet.session.go_to_finding, finding) if is_new else None
+        )
 
 
 def _add_lines(sheet: Sheet, comparison: Comparison) -> None:
@@ -94,7 +107,9 @@ def _add_lines(sheet: Sheet, comparison: Comparison) -> None:
         number, code, rest = columns(row, 34, 0.5, 0.5)
         sheet.text(number, "gone" if change.removed else str(change.line), theme.muted, font(12, mono=True), RIGHT)
         sheet.text(code, change.text, theme.muted if change.removed else theme.text, font(12, mono=True))
-        _add_pair(sheet, rest, change.before, change.after, max(max(one.before, one.after) for one in changes), theme.accent)
+        _add_pair(
+            sheet, rest, change.before, change.after, max(max(one.before, one.after) for one in changes), theme.accent
+        )
         action = None if change.removed else partial(sheet.session.show_line, change.file, change.line)
         sheet.spot(where, row, f"{where}: {change.before:,} cycles before, {change.after:,} now", action)
 

@@ -40,9 +40,16 @@ class PerformancePanel(Panel):
         super().__init__(session)
         self._answers = Answers(self)
         self._lit: tuple[int, ...] | None = None
-        self.headline, self.length, self.detail = ElidedLabel(role="heading"), ElidedLabel(), plain_label(role="muted", wrap=True)
+        self.headline, self.length, self.detail = (
+            ElidedLabel(role="heading"),
+            ElidedLabel(),
+            plain_label(role="muted", wrap=True),
+        )
         self.pages = SegmentedButtons(["Overview", "Lines", "Advice", "What if"])
-        self.light, self.whole_run = tool_button("Light the critical path", "small"), tool_button("Whole run", "small_accent")
+        self.light, self.whole_run = (
+            tool_button("Light the critical path", "small"),
+            tool_button("Whole run", "small_accent"),
+        )
         self.light.setToolTip("Mark on the timeline the chain of instructions that makes the run as long as it is")
         self.whole_run.setToolTip("These figures are for the range selected on the timeline. Click to drop it.")
         self.sheet = Sheet(session, self._compose)
@@ -112,7 +119,7 @@ class PerformancePanel(Panel):
         self.headline.setText(study.profile.verdict.headline if study else "Working it out…")
         detail = study.profile.verdict.detail if study else " "
         self.detail.setText(detail[0].upper() + detail[1:])
-        self.length.setText(f"{wording.counted(cycles, 'cycle')} · {wording.duration(trace, cycles)} · {trace.chip.estimate_label}")
+        self.length.setText(wording.length(trace, cycles))
         self.whole_run.setVisible(span is not None)
         self.light.setEnabled(study is not None)
         self.pages.buttons[ADVICE].setText(f"Advice {len(trace.advice)}" if trace.advice else "Advice")
