@@ -82,6 +82,8 @@ struct IsResetLoad3dConfig {
 };
 inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG;
 
+constexpr int32_t PAD_SIZE = 4;  // the length of a padList
+
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
 }  // namespace AscendC
