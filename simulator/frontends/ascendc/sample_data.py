@@ -69,7 +69,8 @@ class SampleData:
         if any("output/" in file.text for file in files):
             with suppress(OSError):
                 (folder / "output").mkdir(exist_ok=True)
-        if any('"../input/' in file.text for file in files) and (folder / "input").is_dir():
+        from_above = sum(file.text.count('"../input/') - file.text.count('"./input/') for file in files)
+        if from_above > 0 and (folder / "input").is_dir():
             self.run_folder = folder / "input"  # it expects to start in a build folder beside that
         self._goldens = _goldens(folder)
 
