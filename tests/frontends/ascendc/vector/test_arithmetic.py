@@ -95,6 +95,17 @@ ELEMENTWISE = [
     *both_forms("ShiftLeft", (I16,), lambda a, b, d: a << 9, "9"),
     *both_forms("ShiftRight", (U32,), lambda a, b, d: a >> 3, "3"),
     Piece("ShiftRight(d, a, 3, 64, 1, {}, true)", (I32,), lambda d, a, b, c: (a[:64] + 4) >> 3),
+    Piece(
+        "using L = const LocalTensor<float>&; void (*call)(L, L, L, const int32_t&) = Sub; call(d, a, b, 9)",
+        (F32,),
+        lambda d, a, b, c: (a - b)[:9],
+    ),
+    Piece(
+        "using L = const LocalTensor<float>&; void (*call)(L, L, L, uint64_t, uint8_t, "
+        "const BinaryRepeatParams&) = Sub; call(d, a, b, 9, 1, {})",
+        (F32,),
+        lambda d, a, b, c: (a - b)[:9],
+    ),
     Piece("And(d, a, b, 100)", (I32,), lambda d, a, b, c: (a & b)[:50]),
     Piece("Duplicate(d, bfloat16_t(-2.5f), 77)", (BF16,), lambda d, *_: [-2.5] * 77),
     Piece("Duplicate<int32_t>(d, -9, 10, 2, 2, 5)", (I32,), lambda d, *_: put(d, lanes(I32, 10, 2, 2, 5), -9)),

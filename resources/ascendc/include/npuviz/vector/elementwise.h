@@ -1,5 +1,6 @@
 // Calls in which each lane depends only on the same lane of the sources. A new one is a line in the lists below, and a
-// line in runtime/vector/elementwise.cpp.
+// line in runtime/vector/elementwise.cpp. Kernels take these functions' addresses, so each must fit the vendor's very
+// signature; `Mask` and `Repeat` are deduced so that it does, while a repeat count keeps the bits that do not fit.
 #pragma once
 
 #include "npuviz/vector/extent.h"
@@ -20,63 +21,65 @@ extern const Lanewise RoundingShiftRight;
 
 }  // namespace npuviz::vec
 
-#define NPUVIZ_CALL(Name, ...)                                 \
-    namespace npuviz::vec::calls { extern const Lanewise Name; } \
+#define NPUVIZ_CALL(Name, ...)                                                                                         \
+    namespace npuviz::vec::calls { extern const Lanewise Name; }                                                       \
     namespace AscendC { __VA_ARGS__ }
 
-#define NPUVIZ_UNARY(Name)                                                                                         \
-    NPUVIZ_CALL(Name,                                                                                              \
-        template <class T, bool isSetMask = true>                                                                  \
-        void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                           \
-            npuviz::vec::unary(npuviz::vec::calls::Name, dst.view, src.view, npuviz::vec::Extent(count, isSetMask)); \
-        }                                                                                                          \
-        template <class T, bool isSetMask = true>                                                                  \
-        void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const npuviz::vec::Mask& mask,             \
-                  int64_t repeatTime, const UnaryRepeatParams& params) {                                           \
-            npuviz::vec::unary(npuviz::vec::calls::Name, dst.view, src.view, {mask, repeatTime, params, isSetMask}); \
+#define NPUVIZ_UNARY(Name)                                                                                             \
+    NPUVIZ_CALL(Name,                                                                                                  \
+        template <class T, bool isSetMask = true>                                                                      \
+        void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count) {                        \
+            npuviz::vec::unary(npuviz::vec::calls::Name, dst.view, src.view, npuviz::vec::Extent(count, isSetMask));   \
+        }                                                                                                              \
+        template <class T, bool isSetMask = true, class Mask, class Repeat>                                            \
+        void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, Mask mask,                                     \
+                  Repeat repeatTime, const UnaryRepeatParams& params) {                                                \
+            npuviz::vec::unary(npuviz::vec::calls::Name, dst.view, src.view, {mask, repeatTime, params, isSetMask});   \
         })
 
 // `U` is the sources' type, and the rest are the template's parameters for types.
-#define NPUVIZ_BINARY_OF(Name, Call, U, ...)                                                                       \
-    NPUVIZ_CALL(Call,                                                                                              \
-        template <__VA_ARGS__, bool isSetMask = true>                                                              \
-        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count) { \
-            npuviz::vec::binary(npuviz::vec::calls::Call, dst.view, src0.view, src1.view,                          \
-                                npuviz::vec::Extent(count, isSetMask));                                            \
-        }                                                                                                          \
-        template <__VA_ARGS__, bool isSetMask = true>                                                              \
-        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,               \
-                  const npuviz::vec::Mask& mask, int64_t repeatTime, const BinaryRepeatParams& params) {           \
-            npuviz::vec::binary(npuviz::vec::calls::Call, dst.view, src0.view, src1.view,                          \
-                                {mask, repeatTime, params, isSetMask});                                            \
+#define NPUVIZ_BINARY_OF(Name, Call, U, ...)                                                                           \
+    NPUVIZ_CALL(Call,                                                                                                  \
+        template <__VA_ARGS__, bool isSetMask = true>                                                                  \
+        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                   \
+                  const int32_t& count) {                                                                              \
+            npuviz::vec::binary(npuviz::vec::calls::Call, dst.view, src0.view, src1.view,                              \
+                                npuviz::vec::Extent(count, isSetMask));                                                \
+        }                                                                                                              \
+        template <__VA_ARGS__, bool isSetMask = true, class Mask, class Repeat>                                        \
+        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,                   \
+                  Mask mask, Repeat repeatTime, const BinaryRepeatParams& params) {                                    \
+            npuviz::vec::binary(npuviz::vec::calls::Call, dst.view, src0.view, src1.view,                              \
+                                {mask, repeatTime, params, isSetMask});                                                \
         })
 #define NPUVIZ_BINARY(Name) NPUVIZ_BINARY_OF(Name, Name, T, class T)
 #define NPUVIZ_BINARY_OF_TWO_TYPES(Name) NPUVIZ_BINARY_OF(Name, Name, U, class T, class U)
 
-#define NPUVIZ_WITH_SCALAR_OF(Name, U, ...)                                                                        \
-    NPUVIZ_CALL(Name,                                                                                              \
-        template <__VA_ARGS__, bool isSetMask = true>                                                              \
-        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, npuviz::Scalar<U> scalar, int32_t count) { \
-            npuviz::vec::with_scalar(npuviz::vec::calls::Name, dst.view, src.view, npuviz::bits_of(scalar),        \
-                                     npuviz::vec::Extent(count, isSetMask));                                       \
-        }                                                                                                          \
-        template <__VA_ARGS__, bool isSetMask = true>                                                              \
-        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, npuviz::Scalar<U> scalar,                  \
-                  const npuviz::vec::Mask& mask, int64_t repeatTime, const UnaryRepeatParams& params) {            \
-            npuviz::vec::with_scalar(npuviz::vec::calls::Name, dst.view, src.view, npuviz::bits_of(scalar),        \
-                                     {mask, repeatTime, params, isSetMask});                                       \
+#define NPUVIZ_WITH_SCALAR_OF(Name, U, ...)                                                                            \
+    NPUVIZ_CALL(Name,                                                                                                  \
+        template <__VA_ARGS__, bool isSetMask = true>                                                                  \
+        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const npuviz::Scalar<U>& scalar,               \
+                  const int32_t& count) {                                                                              \
+            npuviz::vec::with_scalar(npuviz::vec::calls::Name, dst.view, src.view, npuviz::bits_of(scalar),            \
+                                     npuviz::vec::Extent(count, isSetMask));                                           \
+        }                                                                                                              \
+        template <__VA_ARGS__, bool isSetMask = true, class Mask, class Repeat>                                        \
+        void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const npuviz::Scalar<U>& scalar,               \
+                  Mask mask, Repeat repeatTime, const UnaryRepeatParams& params) {                                     \
+            npuviz::vec::with_scalar(npuviz::vec::calls::Name, dst.view, src.view, npuviz::bits_of(scalar),            \
+                                     {mask, repeatTime, params, isSetMask});                                           \
         })
 // The second form serves only calls that name the scalar's type: Adds<T, U, false>.
-#define NPUVIZ_WITH_SCALAR(Name)            \
-    NPUVIZ_WITH_SCALAR_OF(Name, T, class T) \
+#define NPUVIZ_WITH_SCALAR(Name)                                                                                       \
+    NPUVIZ_WITH_SCALAR_OF(Name, T, class T)                                                                            \
     NPUVIZ_WITH_SCALAR_OF(Name, T, class T, class ScalarType)
 
-#define NPUVIZ_OPERATOR(symbol, Call)                                                                  \
-    namespace AscendC {                                                                                \
-    template <class T>                                                                                 \
-    npuviz::Expression operator symbol(const LocalTensor<T>& src0, const LocalTensor<T>& src1) {       \
-        return {npuviz::vec::assign<npuviz::vec::calls::Call>, src0.view, src1.view};                  \
-    }                                                                                                  \
+#define NPUVIZ_OPERATOR(symbol, Call)                                                                                  \
+    namespace AscendC {                                                                                                \
+    template <class T>                                                                                                 \
+    npuviz::Expression operator symbol(const LocalTensor<T>& src0, const LocalTensor<T>& src1) {                       \
+        return {npuviz::vec::assign<npuviz::vec::calls::Call>, src0.view, src1.view};                                  \
+    }                                                                                                                  \
     }
 
 namespace npuviz::vec {
@@ -149,7 +152,7 @@ void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, 
 }
 
 template <class T, bool isSetMask = true>
-void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, npuviz::Scalar<T> scalar,
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const npuviz::Scalar<T>& scalar,
                 const npuviz::vec::Mask& mask, int64_t repeatTime, const UnaryRepeatParams& params, bool roundEn) {
     namespace calls = npuviz::vec::calls;
     npuviz::vec::with_scalar(roundEn && std::is_signed_v<T> ? calls::RoundingShiftRight : calls::ShiftRight, dst.view,
@@ -157,12 +160,13 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, npuviz::Sc
 }
 
 template <class T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, npuviz::Scalar<T> scalar, int32_t count) {
+void Duplicate(const LocalTensor<T>& dst, const npuviz::Scalar<T>& scalar, const int32_t& count) {
     npuviz::vec::fill(dst.view, npuviz::bits_of(scalar), npuviz::vec::Extent(count, isSetMask));
 }
 
 template <class T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, npuviz::Scalar<T> scalar, const npuviz::vec::Mask& mask, int64_t repeatTime,
+void Duplicate(const LocalTensor<T>& dst, const npuviz::Scalar<T>& scalar, const npuviz::vec::Mask& mask,
+               int64_t repeatTime,
                npuviz::Narrow dstBlockStride, npuviz::Narrow dstRepeatStride) {
     npuviz::vec::fill(dst.view, npuviz::bits_of(scalar),
                       {mask, repeatTime, UnaryRepeatParams(dstBlockStride, 1, dstRepeatStride, 8), isSetMask});
