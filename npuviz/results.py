@@ -127,7 +127,7 @@ class Run:
         step: int | None = None,
     ) -> None:
         """Write a file, by suffix: the report (`.html`), a Chrome trace (`.json`, `.json.gz`), the instructions
-        (`.csv`), the vendor's profile (`.zip`), the timeline (`.png`, `.svg`, `.pdf`) or tensors (`.npz`, `.npy`, `.bin`).
+        (`.csv`), a profile (`.zip`), the timeline (`.png`, `.svg`, `.pdf`) or tensors (`.npz`, `.npy`, `.bin`).
 
         `cores` (indices or names) and `cycles` (the first, and the one after the last) choose a part of the run.
         `tensors` names the tensors to write, and `step` takes them as they are just before that step.

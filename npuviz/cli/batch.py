@@ -70,4 +70,5 @@ def _run_one(case: _Case, keywords: dict[str, Any], save: Path | None, expect_mo
     if save and not passed:
         run.save(save / (case.name.removesuffix(".toml") + SUFFIX))
     found = f"{kinds or 'no fault found'} (faulty on purpose)" if case.faulty else kinds or "no errors"
-    return {"passed": passed, **run.summary()}, f"{run.steps:>9,} steps  {run.cycles:>11,} cycles (estimated)  {found}"
+    size = f"{run.steps:>9,} steps  {run.cycles:>11,} {run._trace.chip.estimate_label:>12} cycles"
+    return {"passed": passed, **run.summary()}, f"{size}  {found}"

@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from npuviz.cli.report import _console, _plain
+from npuviz.cli.report import new_console, plain
 from npuviz.comparison import Comparison, speed_change
 from npuviz.debugger.wording import counted, duration, place
 
@@ -15,11 +15,11 @@ _SHOWN_LINES = 10
 
 
 def print_comparison(comparison: Comparison, names: tuple[str, str]) -> None:
-    console = _console()
+    console = new_console()
     for letter, name, run in zip("AB", names, (comparison.before, comparison.after), strict=True):
         cycles = f"{counted(run.cycles, 'cycle')} ({duration(run, run.cycles)}, {run.chip.estimate_label})"
         facts = f"Ascend {run.chip.name}, {counted(run.steps, 'step')}, {cycles}"
-        console.print(Text.assemble((f"{letter}  ", "bold"), _plain(name, "bold"), f": {facts}"))
+        console.print(Text.assemble((f"{letter}  ", "bold"), plain(name, "bold"), f": {facts}"))
     console.print(f"B against A: {speed_change(comparison.before, comparison.after)}", style="bold")
     _print_cycles(
         console, "Busy cycles by pipe, over all cores", [(pipe.name, *both) for pipe, both in comparison.pipes.items()]
@@ -41,7 +41,7 @@ def _print_cycles(console: Console, title: str, rows: list[tuple[str, int, int]]
         table.add_column(heading, justify="right")
     for name, before, after in rows:
         change = Text(f"{after - before:+,}", "green" if after < before else "red") if after != before else ""
-        table.add_row(_plain(name), f"{before:,}", f"{after:,}", change)
+        table.add_row(plain(name), f"{before:,}", f"{after:,}", change)
     console.print(Padding(table, (1, 0, 0, 2), expand=False))
 
 
@@ -50,16 +50,16 @@ def _print_findings(console: Console, comparison: Comparison) -> None:
     for word, style, findings in (("Gained", "red", comparison.gained), ("Lost", "green", comparison.lost)):
         for finding in findings:
             words = f" {finding.kind} {place(finding.file, finding.line)}: {finding.message}"
-            console.print(Text.assemble((word, style), _plain(words)))
+            console.print(Text.assemble((word, style), plain(words)))
     if not comparison.gained and not comparison.lost:
         console.print("No finding is gained or lost.")
 
 
 def _print_values(console: Console, comparison: Comparison) -> None:
     for change in comparison.outputs:
-        console.print(_plain(f"{change.description}."))
+        console.print(plain(f"{change.description}."))
     if not comparison.outputs:
         console.print("The outputs are the same, bit for bit.")
     if parting := comparison.parting:
-        console.print(_plain(f"The values part where {parting.reason}:"))
-        console.print(_plain(f"  A  {parting.a}\n  B  {parting.b}"))
+        console.print(plain(f"The values part where {parting.reason}:"))
+        console.print(plain(f"  A  {parting.a}\n  B  {parting.b}"))

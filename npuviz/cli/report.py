@@ -39,7 +39,7 @@ _SHOWN_PRINTS = 200
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def _console(stderr: bool = False) -> Console:
+def new_console(stderr: bool = False) -> Console:
     stream = sys.stderr if stderr else sys.stdout
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="replace")  # for terminals that lack a character
@@ -47,14 +47,14 @@ def _console(stderr: bool = False) -> Console:
     return Console(file=stream, markup=False, emoji=False, highlight=False, soft_wrap=not stream.isatty())
 
 
-def _plain(text: str, style: str = "") -> Text:
+def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text), style)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal. Elsewhere only the one long wait is mentioned."""
-    console = _console(stderr=True)
+    console = new_console(stderr=True)
     if console.is_terminal:
         with console.status("Starting") as status:
             yield status.update
@@ -65,7 +65,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 @contextmanager
 def progress_bar(activity: str) -> Iterator[Callable[[float, str], None]]:
     """On a terminal only. What it yields takes the share done and what is being worked on."""
-    console = _console(stderr=True)
+    console = new_console(stderr=True)
     columns = TextColumn(activity), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     subject = TextColumn("{task.description}", markup=False)
     # Lines printed meanwhile go above the bar, unless they are bound for a file.
@@ -78,15 +78,15 @@ def progress_bar(activity: str) -> Iterator[Callable[[float, str], None]]:
         disable=not console.is_terminal,
     ) as bar:
         task = bar.add_task("", total=1)
-        yield lambda done, about: bar.update(task, completed=done, description=_plain(about).plain)
+        yield lambda done, about: bar.update(task, completed=done, description=plain(about).plain)
 
 
 def print_outcome(name: str, passed: bool, outcome: str) -> None:
-    _console().print(Text.assemble(_mark(passed), _plain(name, "bold"), "  ", _plain(outcome)), soft_wrap=True)
+    new_console().print(Text.assemble(_mark(passed), plain(name, "bold"), "  ", plain(outcome)), soft_wrap=True)
 
 
 def print_tally(passed: int, total: int) -> None:
-    _console().print(Text.assemble("\n", _mark(passed == total), f"{passed:,} of {counted(total, 'run')} passed"))
+    new_console().print(Text.assemble("\n", _mark(passed == total), f"{passed:,} of {counted(total, 'run')} passed"))
 
 
 def _mark(good: bool) -> tuple[str, str]:
@@ -94,9 +94,9 @@ def _mark(good: bool) -> tuple[str, str]:
 
 
 def print_error(error: LoadError) -> None:
-    console = _console(stderr=True)
+    console = new_console(stderr=True)
     place = f"{_place(error.file, error.line)}: " if error.file else ""
-    console.print(Text.assemble(("error: ", "bold red"), _plain(place, "bold"), _plain(error.message)), soft_wrap=True)
+    console.print(Text.assemble(("error: ", "bold red"), plain(place, "bold"), plain(error.message)), soft_wrap=True)
     if error.file and error.line:
         try:
             source = read_source(error.file)
@@ -107,7 +107,7 @@ def print_error(error: LoadError) -> None:
 
 
 def print_kernels(kernels: list[BundledKernel]) -> None:
-    console = _console()
+    console = new_console()
     table = Table(box=None, header_style="dim", pad_edge=False)
     table.add_column("kernel", style="bold", no_wrap=True)
     table.add_column("language", style="cyan", no_wrap=True)
@@ -118,41 +118,43 @@ def print_kernels(kernels: list[BundledKernel]) -> None:
 
 
 def print_run(run: Run, written: list[Path]) -> None:
-    console, summary = _console(), run.summary()
+    console, summary = new_console(), run.summary()
     prints = summary["prints"]
     if len(prints) > _SHOWN_PRINTS:
         console.print(
             f"({counted(len(prints) - _SHOWN_PRINTS, 'earlier line')} left out; --json has them)", style="dim"
         )
     for text in prints[-_SHOWN_PRINTS:]:
-        console.print(Text.assemble(("│ ", "dim"), _plain(text.removesuffix("\n"))))
+        console.print(Text.assemble(("│ ", "dim"), plain(text.removesuffix("\n"))))
     if prints:
         console.line()
 
     console.print(_verdict(run))
-    microseconds = run.cycles / run._trace.chip.clock_mhz
+    microseconds, label = run.cycles / run._trace.chip.clock_mhz, run._trace.chip.estimate_label
     facts = [
         f"{summary['language']} on Ascend {summary['chip']}",
         f"{counted(run.steps, 'instruction')} on {counted(len(run.cores), 'core')}",
-        f"an estimated {counted(run.cycles, 'cycle')} ({microseconds:,.1f} µs)",
+        f"{counted(run.cycles, 'cycle')} ({microseconds:,.1f} µs), {label}",
     ]
-    console.print(_plain("  " + " · ".join(facts)))
+    console.print(plain("  " + " · ".join(facts)))
     if summary["made_up"]:
-        console.print(_plain(f"  Made-up inputs: {', '.join(summary['made_up'])} (--in NAME=FILE supplies one)", "dim"))
+        console.print(plain(f"  Made-up inputs: {', '.join(summary['made_up'])} (--in NAME=FILE supplies one)", "dim"))
     _print_findings(console, run)
     if run.steps:
         console.line()
-        console.print("  Pipe use, estimated: the share of the run that each is busy", style="dim")
+        speed = run._trace.performance.profile().verdict
+        console.print(Text.assemble(plain(f"  {speed.headline}", "bold"), plain(f": {speed.detail}")))
+        console.print(f"  Pipe use, {label}: the share of the run that each is busy", style="dim")
         console.print(Padding(_pipe_use(run, summary["pipes"]), (0, 0, 0, 2), expand=False), soft_wrap=False)
     for path in written:
-        console.print(_plain(f"Wrote {path}"))
+        console.print(plain(f"Wrote {path}"))
 
 
 def print_written(run: Run, path: Path) -> None:
-    console = _console()
+    console = new_console()
     console.print(_verdict(run))
     _print_findings(console, run)
-    console.print(_plain(f"Wrote {path}"))
+    console.print(plain(f"Wrote {path}"))
 
 
 def _verdict(run: Run) -> Text:
@@ -165,14 +167,14 @@ def _verdict(run: Run) -> Text:
         parts.append(f"{', '.join(compared)} as expected")
     elif run.ok:
         parts.append("outputs not compared with anything")
-    return Text.assemble(_mark(run.ok), _plain(run._title, "bold"), ": ", _plain(", ".join(parts)))
+    return Text.assemble(_mark(run.ok), plain(run._title, "bold"), ": ", plain(", ".join(parts)))
 
 
 def _print_findings(console: Console, run: Run) -> None:
     for finding in run.findings:
         console.line()
         console.print(_heading(finding, run))
-        message = _plain(finding.message)
+        message = plain(finding.message)
         indented = Padding(message, (0, 0, 0, 4), expand=False)
         console.print(Text("    ") + message if console.soft_wrap else indented)
         for line in _quoted(run._trace.sources.get(finding.file or "", ""), finding.line):
@@ -188,7 +190,7 @@ def _heading(finding: Finding, run: Run) -> Text:
     if finding.count > 1:
         details.append(f"{finding.count:,} times")
     label = (f"  {finding.severity}: {finding.kind}", f"bold {_SEVERITY_COLOURS[finding.severity]}")
-    return Text.assemble(label, _plain("".join(f" · {detail}" for detail in details)))
+    return Text.assemble(label, plain("".join(f" · {detail}" for detail in details)))
 
 
 def _place(file: str, line: int | None) -> str:
@@ -199,7 +201,7 @@ def _place(file: str, line: int | None) -> str:
 def _quoted(source: str, number: int | None) -> list[Text]:
     """That line of the source, if it has one."""
     lines = source.split("\n")[number - 1 : number] if number else []
-    return [Text.assemble((f"    {number} │ ", "dim"), _plain(line.strip()[:200])) for line in lines if line.strip()]
+    return [Text.assemble((f"    {number} │ ", "dim"), plain(line.strip()[:200])) for line in lines if line.strip()]
 
 
 def _pipe_use(run: Run, shares: dict[str, float]) -> RenderableType:

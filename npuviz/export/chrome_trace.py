@@ -40,7 +40,7 @@ def write_chrome_trace(selection: Selection, file: IO[str], pipes_as_processes: 
             "kernel": trace.name,
             "chip": trace.chip.name,
             "clock_mhz": trace.chip.clock_mhz,
-            "times": "estimated by the timing model of npuviz",
+            "times": f"{trace.chip.estimate_label}: from the timing model of npuviz",
         },
     }
     metadata = _pipe_names(selection) if pipes_as_processes else _lane_order(selection)

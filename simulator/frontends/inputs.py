@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from simulator.dtypes import DType
 from simulator.errors import LoadError
 from simulator.frontends.job import Supplied
 from simulator.frontends.patterns import PATTERNS, default_pattern, make_pattern
+from simulator.isa.wording import byte_size
+from simulator.recording.memories import MAX_GLOBAL_BYTES
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ def resolve_inputs(
     supplied: Supplied, wanted: Sequence[Wanted], seed: int, fallback: Mapping[str, Any] | None = None
 ) -> tuple[list[NDArray[Any]], list[str]]:
     """The arrays, in order, and the names of those that were made up. `supplied` wins over `fallback`."""
+    total_bytes = sum(prod(tensor.shape or ()) * tensor.dtype.size for tensor in wanted)
+    if total_bytes > MAX_GLOBAL_BYTES:
+        raise LoadError(f"the inputs take {byte_size(total_bytes)}, and the limit is {byte_size(MAX_GLOBAL_BYTES)}")
     arrays, made_up = [], []
     for position, (tensor, value) in enumerate(zip(wanted, _in_order(supplied, wanted, "input"), strict=True)):
         if value is None and fallback:
@@ -102,12 +107,16 @@ def _numbers(value: Any, tensor: Wanted, label: str) -> NDArray[Any]:
 
 
 def _shaped(array: NDArray[Any], tensor: Wanted, label: str) -> NDArray[Any]:
-    if tensor.shape is not None and array.size != prod(tensor.shape):
+    _require_size(array.shape, tensor, label)
+    return np.asarray(array, order="C").reshape(array.shape if tensor.shape is None else tensor.shape)
+
+
+def _require_size(shape: tuple[int, ...], tensor: Wanted, label: str) -> None:
+    if tensor.shape is not None and prod(shape) != prod(tensor.shape):
         raise LoadError(
-            f"{label} has {array.size:,} elements, shape {list(array.shape)}, "
+            f"{label} has {prod(shape):,} elements, shape {list(shape)}, "
             f"but the kernel's tensor has {prod(tensor.shape):,}, shape {list(tensor.shape)}"
         )
-    return np.asarray(array, order="C").reshape(array.shape if tensor.shape is None else tensor.shape)
 
 
 def _read_file(path: Path, tensor: Wanted, label: str) -> NDArray[Any]:
@@ -118,9 +127,11 @@ def _read_file(path: Path, tensor: Wanted, label: str) -> NDArray[Any]:
             return _read_raw(path, tensor)
         if not magic.startswith((b"\x93NUMPY", b"PK")):
             raise ValueError("it is not a NumPy file; raw bytes go in a .bin file")
+        if magic.startswith(b"PK"):
+            with zipfile.ZipFile(path) as archive, archive.open(_member(archive, tensor.name)) as member:
+                return _read_npy(member, tensor, label)
         with path.open("rb") as file:
-            loaded = np.load(file, allow_pickle=False)
-            return loaded if isinstance(loaded, np.ndarray) else _member(loaded, tensor.name)
+            return _read_npy(file, tensor, label)
     except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise LoadError(f"cannot read {label}: {getattr(error, 'strerror', None) or error}", str(path)) from None
 
@@ -135,9 +146,19 @@ def _read_raw(path: Path, tensor: Wanted) -> NDArray[Any]:
     return np.fromfile(path, np.uint8).view(dtype.numpy)
 
 
-def _member(archive: Mapping[str, NDArray[Any]], name: str) -> NDArray[Any]:
-    if name in archive:
-        return archive[name]
-    if len(archive) == 1:
-        return next(iter(archive.values()))
-    raise ValueError(f"it has no array named {name!r}, only {', '.join(archive) or 'nothing'}")
+def _read_npy(file: IO[bytes], tensor: Wanted, label: str) -> NDArray[Any]:
+    """The header comes first, so that a file of another size is refused however large it is."""
+    npy = np.lib.format
+    read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    _require_size(read_header(file)[0], tensor, label)
+    file.seek(0)
+    return npy.read_array(file, allow_pickle=False)
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> str:
+    members = {member.removesuffix(".npy"): member for member in archive.namelist()}
+    if name in members:
+        return members[name]
+    if len(members) == 1:
+        return next(iter(members.values()))
+    raise ValueError(f"it has no array named {name!r}, only {', '.join(members) or 'nothing'}")

@@ -9,8 +9,7 @@ from typing import Any
 from simulator.dtypes import DType
 from simulator.errors import LoadError
 from simulator.layouts import layout_of_shape
-
-MAX_TENSOR_BYTES = 1 << 35
+from simulator.recording.memories import MAX_GLOBAL_BYTES
 
 _FRACTAL_FORMATS = ("FRACTAL_NZ", "FRACTAL_Z", "NC1HWC0")
 _FORMATS = {name: name for name in ("ND", "NCHW", "NHWC", "HWCN", *_FRACTAL_FORMATS)} | {"NZ": "FRACTAL_NZ"}
@@ -76,8 +75,8 @@ def _shape(text: str) -> tuple[int, ...]:
 
 
 def _check_size(spec: TensorSpec) -> None:
-    if prod(spec.shape) * spec.dtype.size > MAX_TENSOR_BYTES:
-        raise ValueError(f"it is larger than the {MAX_TENSOR_BYTES >> 30} GiB of a chip's global memory")
+    if prod(spec.shape) * spec.dtype.size > MAX_GLOBAL_BYTES:
+        raise ValueError(f"it is larger than the {MAX_GLOBAL_BYTES >> 30} GiB of global memory that a run may have")
     if spec.format in _FRACTAL_FORMATS and layout_of_shape(spec.format, spec.shape) is None:
         example = "[N,C1,H,W,16]" if spec.format == "NC1HWC0" else "[4,4,16,16] for a 64 × 64 matrix"
         raise ValueError(f"give the stored shape of a {spec.format} tensor, such as {example}")

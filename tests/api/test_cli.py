@@ -38,7 +38,7 @@ def test_list(cli):
 def test_a_clean_run_is_summed_up(cli):
     status, out, _ = cli("run", "vector_add")
     assert status == 0
-    for words in ("no errors", "z as expected", "Made-up inputs: x, y", "estimated", "MTE2"):
+    for words in ("no errors", "z as expected", "Made-up inputs: x, y", "Bound by", "MTE2"):
         assert words in out
 
 

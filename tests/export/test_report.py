@@ -48,6 +48,17 @@ def test_it_has_every_section_and_needs_nothing_else(awkward, folder):
     assert all(link.startswith("data:") or link.removeprefix("#") in page.ids for link in links)
 
 
+def test_the_roofline_puts_each_unit_under_its_roof(folder):
+    page = report_of(npuviz.run("tiled_matmul"), folder)
+    dots, roofs = (
+        [attributes for tag, attributes in page.elements if tag == wanted] for wanted in ("circle", "polyline")
+    )
+    assert len(dots) == 2 and "Bound by" in page.text
+    for dot, roof in zip(dots, roofs, strict=True):
+        across, down = np.transpose([point.split(",") for point in roof["points"].split()]).astype(float)
+        assert 0 < np.interp(float(dot["cx"]), across, down) <= float(dot["cy"]) + 0.1
+
+
 def test_the_users_text_stays_text(awkward, folder):
     frame = Page(awkward._repr_html_())
     [(tag, attributes)] = frame.elements

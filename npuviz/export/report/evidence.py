@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from os.path import commonprefix
+from textwrap import dedent
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -76,9 +76,8 @@ def excerpt(trace: "Trace", file: str | None, line: int | None, around: int = _L
     if not line or line > len(source) or not source[line - 1].strip():
         return None
     first = max(line - around, 1)
-    lines = "\n".join(source[first - 1 : line + around]).rstrip().split("\n")
-    margin = commonprefix([text[: len(text) - len(text.lstrip(" "))] for text in lines if text.strip()])
-    return Excerpt(line, list(enumerate((text[len(margin) :][:_MOST_CHARACTERS_A_LINE] for text in lines), first)))
+    lines = dedent("\n".join(source[first - 1 : line + around])).rstrip().split("\n")
+    return Excerpt(line, list(enumerate((text[:_MOST_CHARACTERS_A_LINE] for text in lines), first)))
 
 
 def findings(selection: Selection) -> list[ShownFinding]:
