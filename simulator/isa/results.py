@@ -252,7 +252,7 @@ def _op(name: str, targets: tuple[Buffer, ...], sources: tuple[Buffer, ...]) -> 
         ResultMove,
         _regions,
         _execute,
-        move_text,  # type: ignore[arg-type]
+        move_text,
         _explain,
         pipe=None,
         limits={

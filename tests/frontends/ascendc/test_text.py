@@ -46,7 +46,7 @@ def test_a_launch_is_rewritten_on_its_own_lines(tmp_path):
         ("__global__ void k() { Matmul<A> m; REGIST_MATMUL_OBJ(p, w, m); }", 0, (1, 2)),
         ("__global__ void k() { Matmul<\nA> m; REGIST_MATMUL_OBJ(p, w, m); }", 0, (1, 2)),
         ("#if X\n__global__ __cube__ void k()\n#else\n__global__ __vector__ void k()\n#endif\n{}", 0, (0, 1)),
-        ("#if X\n#define ASCENDC_CUBE_ONLY\n#endif\n__global__ void k() { Matmul<A> m; REGIST_MATMUL_OBJ; }", 0, (1, 2)),
+        ("#if X\n#define ASCENDC_CUBE_ONLY\n#endif\n__global__ void k() { Mmad(); REGIST_MATMUL_OBJ; }", 0, (1, 2)),
         ("__mix__(1, 1) __global__ void k() {}", 0, (1, 1)),
         ("__global__ __cube__ void k() { /* VECIN */ }", 0, (1, 0)),
         ("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY); Mmad(); }", 0, (0, 1)),

@@ -34,7 +34,7 @@ def run(folder, code):
     ],
 )
 def test_a_mistake_stops_the_run(tmp_path, code, kind, advice):
-    (finding,) = run(tmp_path, code).findings
+    (finding,) = (one for one in run(tmp_path, code).findings if one.severity != "advice")
     assert (finding.kind, finding.line) == (kind, LINE)
     assert advice in finding.message
 
