@@ -134,10 +134,22 @@ def _parsed(value: Any) -> Any:
     return (isinstance(value, str) and parse_tensor_spec(value)) or value
 
 
+class _Described(dict[str, Any]):
+    """An operator for dynamic shapes also asks for the range of each axis, which here is just its size."""
+
+    def __missing__(self, key: str) -> Any:
+        if key != "range":
+            raise KeyError(key)
+        return self.setdefault(key, [(size, size) for size in self["shape"]])
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key == "range" else super().get(key, default)
+
+
 def _as_dicts(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_as_dicts, value))
-    return value.as_dict() if isinstance(value, TensorSpec) else value
+    return _Described(value.as_dict()) if isinstance(value, TensorSpec) else value
 
 
 def _flattened(arguments: dict[str, Any]) -> Iterator[tuple[str, Any]]:

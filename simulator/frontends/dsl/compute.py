@@ -21,6 +21,7 @@ __all__ = [
     *("vadd", "vsub", "vmul", "vdiv", "vmod", "vmax", "vmin", "vand", "vor", "vaddrelu", "vsubrelu"),
     *("vadds", "vsubs", "vmuls", "vmaxs", "vmins", "vlrelu", "vaxpy", "vmla", "vmadd", "vmaddrelu"),
     *("vabs", "vexp", "vlog", "vsqrt", "vrsqrt", "vrec", "vrelu", "vnot", "vlogic", "vcmp", "vsel", "vcmpsel"),
+    "calculate_one_or_zero",
     *("floor", "ceil", "round", "trunc", "round_half_up", "round_d", "cast_to", "cast_to_round", "round_to", "clip"),
     *("broadcast", "sum", "reduce_sum", "reduce_max", "reduce_min", "reduce_prod", "tuple_sum"),
 ]
@@ -222,6 +223,11 @@ def vcmpsel(lhs: Tensor, rhs: Any = None, operation: str = "lt", slhs: Any = Non
         srhs = rhs if isinstance(rhs, Tensor) else 0
     left, right, then, otherwise = _alike(lhs, 2.0 if rhs is None else rhs, lhs if slhs is None else slhs, srhs)
     return Tensor(choose(left, _relation(operation), right, then, otherwise))
+
+
+@call
+def calculate_one_or_zero(input_tensor: Tensor, shape: Any, dtype: str) -> Tensor:
+    return Tensor(choose(value_of(input_tensor), Relation.GT, 0, 1, 0, parse_dtype(dtype)))
 
 
 @call

@@ -12,6 +12,9 @@ __all__ = [
     *("get_current_build_config", "is_scalar", "refine_axis", "refine_shape_axes", "refine_shapes_for_broadcast"),
     *("shape_refine", "simplify_axis_shape", "squeeze_shape", "unify_broadcast_shapes", "wrap_axes_to_positive"),
 ]
+__all__ += ["SHAPE_SIZE_LIMIT"]
+
+SHAPE_SIZE_LIMIT = 1 << 31
 
 
 def wrap_axes_to_positive(axes: Any, rank: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from types import SimpleNamespace
 from typing import Any, NoReturn, ParamSpec, TypeVar
@@ -143,13 +144,15 @@ class Tensor(Traced):
         attrs = {key: Length(value) if type(value) is int else value for key, value in self.attrs.items()}
         return SimpleNamespace(name=self.name, tag="", attrs=attrs, input_tensors=[])
 
-    def __call__(self, *indices: Any) -> "Tensor":
+    def __call__(self, *indices: Any) -> Any:
         return self[indices]
 
-    def __getitem__(self, key: Any) -> "Tensor":
+    def __getitem__(self, key: Any) -> Any:
         indices = key if isinstance(key, tuple) else (key,)
-        if len(indices) != self.ndim:
-            raise LoadError(f"{self.name} is {shape_text(self.value.shape)}: an element needs an index for each axis")
+        if len(indices) < self.ndim:
+            return Slice(self, indices)
+        if len(indices) > self.ndim:
+            raise LoadError(f"too many indices for {self.name}, which is {shape_text(self.value.shape)}")
         shape = next((index.shape for index in indices if isinstance(index, Index)), (1,))
         window, strides = self.value.window, [0] * len(shape)
         for index, size, stride in zip(indices, window.shape, window.strides, strict=True):
@@ -176,6 +179,17 @@ class Tensor(Traced):
 
     def __repr__(self) -> str:
         return f"Tensor(shape={shape_text(self.value.shape)}, op.name={self.name})"
+
+
+@dataclass(frozen=True)
+class Slice:
+    """`x[i]`, on the way to `x[i][j]`."""
+
+    tensor: Tensor
+    indices: tuple[Any, ...]
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.tensor(*self.indices, *(key if isinstance(key, tuple) else (key,)))
 
 
 def operand(given: Any) -> Operand:

@@ -4,6 +4,7 @@ Any name in them can be imported, since operator files import much that one call
 `table` does not provide is an error.
 """
 
+import collections.abc
 import importlib
 import re
 import sys
@@ -85,6 +86,8 @@ class _Finder(MetaPathFinder, Loader):
 
 def install(source: Path) -> None:
     sys.meta_path.insert(0, _Finder(source))
+    for name in ("Iterable", "Mapping", "Sequence"):  # where the toolkit's Python 3.7 has them
+        setattr(collections, name, getattr(collections.abc, name))
 
 
 def preload(module: str) -> None:

@@ -26,7 +26,7 @@ PROVIDERS = {
     "tik.module": f"{_TIK} *.tik.api.* *.tik.tik_lib.*",
     "dsl.compute": _DSL,
     "dsl.structure": _DSL,
-    "dsl.building": f"{_DSL} *topi.generic *.shape_util te.lang.base *.platform_adapter",
+    "dsl.building": f"{_DSL} *topi.generic te.utils.cce *.shape_util te.lang.base *.platform_adapter",
     "dsl.helpers": f"*.para_check *.shape_util *.op_utils *.fusion_manager *.buildcfg {_UTIL}",
     "dsl.tvm": _TVM,
     "dsl.formulas": _TVM,

@@ -84,7 +84,7 @@ CASES = {
     "an element as a scalar": (lambda x, y: dsl.vmuls(x, y[1, 2, 3]), [X, Y], X * Y[1, 2, 3]),
     "tvm.compute": (
         lambda x, y: tvm.compute(
-            [24, 5], lambda i, j: tvm.select(x[j, 1, i] > 0, 2 - x(j, 1, i) * y[0, 0, i], tvm.exp(-y[j, 0, 0]))
+            [24, 5], lambda i, j: tvm.select(x[j, 1, i] > 0, 2 - x(j, 1, i) * y[0][0][i], tvm.exp(-y[j, 0, 0]))
         ),
         [X, Y],
         np.where(X[:, 1] > 0, 2 - X[:, 1] * Y[0, 0], np.exp(-Y[:, 0, :1])).T,
