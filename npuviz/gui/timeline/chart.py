@@ -14,6 +14,7 @@ from npuviz.gui.heatmap.heat import to_image
 from npuviz.gui.theme import Theme, blend, current_theme
 from npuviz.gui.timeline.axis import Axis
 from npuviz.gui.timeline.rows import Row, Rows
+from npuviz.pipe_jobs import PIPE_JOBS
 from simulator.chip import Pipe
 from simulator.trace import Trace
 
@@ -23,15 +24,6 @@ ROUNDED_FROM_PX, LABELLED_FROM_PX, NAMED_FROM_PX = 12, 30, 56
 MOST_ARROWS_A_LANE = 40
 SHADES = 12
 BAR_INK = "#0b0e12"
-_JOBS = {
-    Pipe.MTE2: "loads",
-    Pipe.MTE1: "feeds the cube",
-    Pipe.M: "cube",
-    Pipe.FIX: "fixpipe",
-    Pipe.V: "vector",
-    Pipe.MTE3: "stores",
-    Pipe.S: "scalar",
-}
 _EXPLICIT_WAITS = ("wait_flag", "await")
 
 
@@ -187,7 +179,7 @@ def _shades(theme: Theme, pipe: Pipe) -> NDArray[np.uint32]:
 
 def pipe_legend(lanes: Mapping[int, Sequence[Lane]]) -> list[tuple[str, str]]:
     used = {lane.pipe for core_lanes in lanes.values() for lane in core_lanes}
-    return [(f"{pipe.name}: {job}", current_theme().pipes[pipe]) for pipe, job in _JOBS.items() if pipe in used]
+    return [(f"{pipe.name}: {job}", current_theme().pipes[pipe]) for pipe, job in PIPE_JOBS.items() if pipe in used]
 
 
 def _pixels(axis: Axis, cycles: NDArray[np.integer]) -> NDArray[np.float64]:
