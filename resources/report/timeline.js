@@ -163,7 +163,7 @@
     const lines = [
       `${op}  ${lane.texts[index] ?? (call === op ? "" : `(${call})`)}`,
       `step ${number(step)} · ${place} · ${core.name} ${lane.pipe}`,
-      `${number(lane.busy[index])} cycles from ${number(start)}; done at ${number(start + lane.busy[index] + lane.latency[index])}`,
+      `holds ${lane.pipe} from cycle ${number(start)} for ${number(lane.busy[index])}; done at ${number(start + lane.busy[index] + lane.latency[index])}`,
     ];
     if (lane.stepsSinceCause[index]) {
       const cause = step - lane.stepsSinceCause[index], [other, at] = bars.get(cause) ?? [];

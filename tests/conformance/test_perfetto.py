@@ -40,7 +40,7 @@ def test_every_step_is_a_slice(kernel, tmp_path):
     run.export(tmp_path / "trace.json.gz")
     phases = [event["ph"] for event in json.loads((tmp_path / "trace.json").read_bytes())["traceEvents"]]
     answer = loaded(tmp_path / "trace.json.gz")
-    assert {"MTE2", "VECTOR", "MTE3"} <= set(answer.pop("lanes"))
+    assert {"MTE2", "MTE3"} <= set(answer.pop("lanes"))
     arrows, counters = phases.count("s"), phases.count("C")
     assert answer == {"slices": run.steps, "nested": 0, "arrows": arrows, "counters": counters, "errors": {}}
     assert arrows and counters

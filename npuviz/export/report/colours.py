@@ -4,7 +4,7 @@ import base64
 import struct
 import tomllib
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -25,6 +25,7 @@ class Heatmap:
     low: str = ""
     high: str = ""
     stops: str = ""  # of its colour bar, for a CSS gradient
+    special: dict[str, str] = field(default_factory=dict)  # the colours that are no numbers, by what they mean
 
 
 @cache
@@ -37,9 +38,8 @@ def heatmap(
 ) -> Heatmap:
     """Of a sample of a large tensor. The colours span the values of `like`, if that is given."""
     theme, (offsets, rows, columns) = light_theme(), _grid(values.shape)
-    shown, known = _sample(values, offsets), offsets < values.size
-    if written is not None:
-        known &= _sample(written, offsets) > 0
+    shown, inside = _sample(values, offsets), offsets < values.size
+    known = inside if written is None else inside & (_sample(written, offsets) > 0)
     spanned = shown[known] if like is None else _sample(like, offsets)
     spanned = spanned[np.isfinite(spanned)]
     high = float(f"{np.quantile(np.abs(spanned), 0.995):.2g}") if spanned.any() else 1.0
@@ -47,10 +47,12 @@ def heatmap(
     low, stops = (-high, theme["diverging"]) if (spanned < 0).any() else (0.0, theme["sequential"])
     channels = np.transpose([_rgb(stop) for stop in stops])
     pixels = np.dstack([np.interp(np.nan_to_num(shown), np.linspace(low, high, len(stops)), part) for part in channels])
-    for cells, colour in ((np.isnan(shown), "nan"), (np.isinf(shown), "infinite"), (~known, "unwritten")):
-        pixels[cells] = _rgb(theme[colour])
-    pixels[offsets >= values.size] = _rgb(theme["panel"])
-    return Heatmap(_png(pixels), rows, columns, f"{low:g}", f"{high:g}", ", ".join(stops))
+    special = {"nan": np.isnan(shown) & known, "infinite": np.isinf(shown) & known, "unwritten": inside & ~known}
+    for name, cells in special.items():
+        pixels[cells] = _rgb(theme[name])
+    pixels[~inside] = _rgb(theme["panel"])
+    key = {name: theme[name] for name, cells in special.items() if cells.any()}
+    return Heatmap(_png(pixels), rows, columns, f"{low:g}", f"{high:g}", ", ".join(stops), key)
 
 
 def marks(wrong: NDArray[np.bool_]) -> Heatmap:

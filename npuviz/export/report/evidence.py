@@ -45,6 +45,7 @@ class Place:
 
 @dataclass(frozen=True)
 class ShownFinding:
+    number: int
     finding: Finding
     excerpt: Excerpt | None
     callers: list[str]
@@ -84,12 +85,13 @@ def findings(selection: Selection) -> list[ShownFinding]:
     trace = selection.trace
     return [
         ShownFinding(
+            number,
             finding,
             excerpt(trace, finding.file, finding.line),
             _callers(trace, finding),
             [_place(trace, step, around=0) for step in finding.related if 0 <= step < trace.steps][:_MOST_RELATED],
         )
-        for finding in trace.findings[:_MOST_FINDINGS]
+        for number, finding in enumerate(trace.findings[:_MOST_FINDINGS], 1)
     ]
 
 

@@ -10,6 +10,7 @@ from simulator.replay.lifetimes import BufferUse
 
 _BINS = 200
 _MOST_BLOCKS = 400  # of one buffer
+_MOST_IN_THE_KEY = 8
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,11 @@ class BufferMap:
     name: str
     capacity_bytes: int
     peak_bytes: int
+    lowest_address: int
     highest_address: int
     rows: int
     blocks: list[Block]
+    largest: list[Tensor]  # one of each declaration, for the key
 
 
 def memory_maps(selection: Selection) -> dict[str, list[BufferMap]]:
@@ -42,13 +45,22 @@ def memory_maps(selection: Selection) -> dict[str, list[BufferMap]]:
 
 
 def _map(selection: Selection, use: BufferUse) -> BufferMap:
-    top, blocks = max(use.highest_address, 1), []
+    lowest, blocks = min(life.tensor.address for life in use.lives), []
+    span = max(use.highest_address - lowest, 1)
     for life in use.lives:
         tensor, turns = life.tensor, np.flatnonzero(np.diff(life.alive, prepend=False, append=False)) / len(life.alive)
         blocks += [
-            Block(tensor, begins, ends - begins, tensor.address / top, tensor.size_bytes / top)
+            Block(tensor, begins, ends - begins, (tensor.address - lowest) / span, tensor.size_bytes / span)
             for begins, ends in turns.reshape(-1, 2).tolist()
         ]
     blocks.sort(key=lambda block: -block.width * block.height)
-    capacity_bytes, rows = selection.trace.chip.capacity.get(use.buffer, 0), len({block.bottom for block in blocks})
-    return BufferMap(use.buffer.name, capacity_bytes, int(use.live_bytes.max()), top, rows, blocks[:_MOST_BLOCKS])
+    return BufferMap(
+        name=use.buffer.name,
+        capacity_bytes=selection.trace.chip.capacity.get(use.buffer, 0),
+        peak_bytes=int(use.live_bytes.max()),
+        lowest_address=lowest,
+        highest_address=use.highest_address,
+        rows=len({block.bottom for block in blocks}),
+        blocks=blocks[:_MOST_BLOCKS],
+        largest=list({block.tensor.declaration: block.tensor for block in blocks}.values())[:_MOST_IN_THE_KEY],
+    )
