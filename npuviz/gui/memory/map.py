@@ -117,7 +117,9 @@ class MemoryMap(Canvas):
     def _draw_bands(self, painter: QPainter) -> None:
         theme, trace = current_theme(), self.session.trace
         assert trace is not None
-        draw_ruler(painter, self.axis, QRectF(0, 0, self.width(), RULER_PX - 3), self.height())
+        draw_ruler(
+            painter, self.axis, QRectF(0, 0, self.width(), RULER_PX - 3), self.height(), trace.chip.estimate_label
+        )
         for use, band in zip(self.uses, self._bands, strict=True):
             painter.fillRect(band, faded(theme.border, 0.25))
             for life in use.lives:

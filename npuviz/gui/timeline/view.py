@@ -86,7 +86,7 @@ class LanesView(QAbstractScrollArea):
             self.set_axis(self.axis.centred(self.session.cycle))
 
     def reveal_lit(self) -> None:
-        """Bring a few lit bars, such as a finding's, into view together."""
+        """Bring a few lit bars, such as a finding's, into view together. Clicking cells leaves the zoom alone."""
         trace, steps = self.session.trace, list(self.session.lit_steps)
         assert trace is not None
         cores = set(trace.core_of[steps].tolist())
@@ -94,7 +94,7 @@ class LanesView(QAbstractScrollArea):
         self._arrange()
         if self._opened_for_lit:
             self._reveal_core(min(self._opened_for_lit))
-        if steps:
+        if self.session.step in steps or (steps and self.session.selected_cell is None):
             first, last = trace.schedule.start[steps].min(), trace.schedule.end[steps].max()
             if first < self.axis.first or last > self.axis.last:
                 margin = max((last - first) / 8, (self.axis.cycles - (last - first)) / 2)
