@@ -27,7 +27,8 @@ def main() -> int:
 
 def _describe(result: Result) -> str:
     if result.unit == "%":
-        return f"  {'ok  ' if result.holds else 'MISS'} {result.work}: {result.measured:.1f}%; at most {result.target:g}%"
+        verdict = "ok  " if result.holds else "MISS"
+        return f"  {verdict} {result.work}: {result.measured:.1f}%; at most {result.target:g}%"
     measured, baseline = (_amount(value, result.unit) for value in (result.measured, result.baseline))
     ratio, bound = ("× faster than", "at least") if result.goal == "faster" else ("×", "at most")
     return (

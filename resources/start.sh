@@ -143,7 +143,7 @@ case ${1-} in
     --test)
         shift
         cd "$root"
-        exec "$python" -m pytest "$@"
+        exec "$python" -m pytest -n auto --maxprocesses 8 --dist loadfile "$@"
         ;;
     run | list | shot | export | diff | --version | --help | -h) ;;
     *)

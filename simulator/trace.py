@@ -171,8 +171,9 @@ class Trace:
     def uses(self) -> Uses:
         return Uses(self._replay)
 
-    def _take_order(self, order: str) -> None:
-        self.order, self.findings = order, self._program_findings
+    def _take_order(self, order: OrderName) -> None:
+        self.order: OrderName = order
+        self.findings = self._program_findings
         self._hardware: HardwareRun | None = None
         if order == "hardware" and has_races(self.findings):
             self._hardware = HardwareRun(self.recording, self.schedule.start, self.schedule.end)

@@ -36,7 +36,9 @@ class Writer:
         self._archive, self._compressor = archive, zstandard.ZstdCompressor(3)
 
     def add_bytes(self, name: str, data: NDArray[Any] | bytes) -> None:
-        view = memoryview(data if isinstance(data, bytes) else np.ascontiguousarray(data).reshape(-1).view(np.uint8))
+        view = (
+            memoryview(data) if isinstance(data, bytes) else np.ascontiguousarray(data).reshape(-1).view(np.uint8).data
+        )
         with (
             self._archive.open(zipfile.ZipInfo(f"{name}.zst"), "w", force_zip64=True) as member,
             self._compressor.stream_writer(member, len(view), closefd=False) as stream,

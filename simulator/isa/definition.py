@@ -166,7 +166,7 @@ def ceil_div(count: int, unit: int) -> int:
 def words_of(fields: type[Struct]) -> dict[str, int]:
     """Each field's position in words. Those of a list are `src0`, `src1`, ...; an operand's are like `dst.offset`."""
     layout: Any = fields.record_dtype.fields
-    positions = {}
+    positions: dict[str, int] = {}
     for name, kind in fields.field_kinds.items():
         for index in range(kind.length):
             step = kind.dtype.itemsize // kind.length

@@ -6,7 +6,7 @@ They compute in float64, so that the host's maths library does not show in the r
 
 import math
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -81,7 +81,7 @@ DEFINITIONS = {
     "QUANTISE": Definition("rint({a} × {b} + {c})", 2),
     "ANTIQUANTISE": Definition("half({a} + {b}) × {c}", 2),
 }
-Formula: Any = IntEnum("Formula", list(DEFINITIONS), start=0)  # type: ignore[misc,no-redef]
+Formula = cast(Any, IntEnum)("Formula", list(DEFINITIONS), start=0)
 CYCLES = np.array([definition.cycles for definition in DEFINITIONS.values()])
 
 
@@ -128,7 +128,7 @@ def evaluate(formula: int, a: float, b: float, c: float, d: float, e: float, ind
     """`index` is the element's along the last axis. One function compiles far sooner than one for each formula."""
     match formula:
         case Formula.ADD: return a + b
-        case Formula.MULTIPLY: return np.float32(a) * b
+        case Formula.MULTIPLY: return np.float32(a) * b  # type: ignore[return-value]
         case Formula.DIVIDE: return a / b
         case Formula.MULTIPLY_ADD: return a * b + c
         case Formula.MAXIMUM: return a if a >= b or a != a else b

@@ -200,10 +200,10 @@ def _sum_whole(vector: Vector, bench: Bench) -> None:
             total = _add(pending[level], total, dtype, bench)
             level += 1
         pending[level] = total
-    total = np.float32(-0.0)  # type: ignore[assignment]
+    total = np.float32(-0.0)
     for level in range(32):
         if vector.repeat >> level & 1:
-            total = _add(pending[level], total, dtype, bench)
+            total = _add(pending[level], total, dtype, bench)  # type: ignore[arg-type]
     if vector.repeat:
         _write(vector.dst.pointer, vector.dst.dtype, Report.VALUE, total, 0)
 

@@ -99,7 +99,7 @@ def raw_address(value: Any) -> int:
     """What compiled code is given for an array, a struct or an integer."""
     if isinstance(value, Struct):
         value = value.storage
-    return value.__array_interface__["data"][0] if isinstance(value, np.ndarray) else int(value)
+    return value.ctypes.data if isinstance(value, np.ndarray) else int(value)
 
 
 def _field(name: str, kind: Kind) -> property:

@@ -139,7 +139,6 @@ def _fit_shape(shape: tuple[int, ...], elements: int) -> tuple[int, ...]:
     return (elements,)
 
 
-@cache
 def _list_name(kind: type) -> str:
     return "launches" if kind is Launch else f"{kind.__name__.lower()}s"
 

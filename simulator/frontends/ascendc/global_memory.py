@@ -24,7 +24,11 @@ class Piece:
 
 
 def bytes_at(address: int, count: int) -> NDArray[np.uint8]:
-    return np.frombuffer((ctypes.c_uint8 * count).from_address(address), np.uint8) if count else np.zeros(0, np.uint8)
+    return (
+        np.frombuffer(memoryview((ctypes.c_uint8 * count).from_address(address)), np.uint8)
+        if count
+        else np.zeros(0, np.uint8)
+    )
 
 
 class GlobalMemory:

@@ -20,7 +20,8 @@ def isa_header() -> str:
     lines = [
         '#pragma once\n#include "row.h"\nnamespace npuviz {',
         "namespace isa {",
-        *map(_enum, (Ordering, *_enums())),
+        _enum(Ordering),
+        *map(_enum, _enums()),
         "}\nnamespace fields {",
         *map(_fields, kinds),
         "}\nnamespace op {",

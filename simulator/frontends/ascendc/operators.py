@@ -133,7 +133,8 @@ def _described(tensor: TensorArgument, position: int, port: Port) -> str:
     name, number = GRAPH_DTYPES[spec.dtype]
     is_bool = spec.dtype.size == 1 and "DT_BOOL" in port.types and name not in port.types
     shapes = (f"{{{', '.join(map(str, shape))}}}" for shape in (spec.as_dict()["ori_shape"], spec.shape))
-    return f"{{npuviz::given_tensor({position}), {BOOL if is_bool else number}, {GRAPH_FORMATS[spec.format]}, {', '.join(shapes)}}}"
+    dtype, layout = BOOL if is_bool else number, GRAPH_FORMATS[spec.format]
+    return f"{{npuviz::given_tensor({position}), {dtype}, {layout}, {', '.join(shapes)}}}"
 
 
 def _describe_absent(driver: Driver, port: Port, value: Any) -> None:

@@ -92,7 +92,7 @@ class Toolchain:
             raise LoadError(f"{shlex.join(self.command)} cannot build npuviz's runtime:\n{str(error)[:3000]}") from None
 
     def compile(self, source: Path, target: Path, include_dirs: Iterable[Path]) -> None:
-        prelude = ["-include", self.prelude] if self.is_gcc else ["-include-pch", self._precompiled]
+        prelude = ("-include", self.prelude) if self.is_gcc else ("-include-pch", self._precompiled)
         searched = [f"-I{folder}" for folder in include_dirs]
         self._make(target, *self._program_flags, *prelude, *searched, f"-I{INCLUDE}", "-c", source)
 
