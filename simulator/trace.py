@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,13 +45,16 @@ NATIVE_MODULES = (
     *_CHECK_MODULES,
     *_RECORDING_MODULES,
 )
+OrderName = Literal["program", "hardware"]
 _OF_ONE_ORDER = ("inputs", "outputs", "comparisons", "tracer", "uses", "program_order", "_replay", "_usage")
 
 
 class Trace:
     """Steps are numbered in recording order, across cores. Only `instruction` may be called from several threads."""
 
-    def __init__(self, recording: Recording, extra_findings: Iterable[Finding] = (), order: str = "program") -> None:
+    def __init__(
+        self, recording: Recording, extra_findings: Iterable[Finding] = (), order: OrderName = "program"
+    ) -> None:
         catalog = recording.catalog
         self.recording, self.chip, self.language = recording, recording.chip, recording.language
         self.cores, self.sites, self.launches, self.prints = (
@@ -75,7 +78,7 @@ class Trace:
         self._program_findings += [advice.finding for advice in self.advice]
         self._take_order(order)
 
-    def in_order(self, order: str) -> "Trace":
+    def in_order(self, order: OrderName) -> "Trace":
         """The same run, with its steps taking effect in "program" or in "hardware" order."""
         other = copy.copy(self)
         for name in _OF_ONE_ORDER:
