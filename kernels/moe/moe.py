@@ -24,7 +24,8 @@ def moe(x: Half, gate: pypto.Tensor([...], F32), experts: Half, y: Half):
     rows, origins, counts = moe_dispatch(
         x, chosen, GROUP, DEVICES, DEVICES * local
     )
-    answers, start = pypto.tensor(rows.shape, F16), 0
+    answers = pypto.tensor(rows.shape, F16)
+    start = 0
     for expert in pypto.loop(local):
         count = counts[expert]
         own = pypto.view(

@@ -26,10 +26,12 @@ def paged_attention(
     pypto.set_vec_tile_shapes(heads, 128)
     pypto.set_cube_tile_shapes([16, 16], [64, 64], [64, 64])
     most = pages.shape[1] * PAGE
-    places = pypto.unsqueeze(pypto.arange(most), 0)
+    numbers = pypto.arange(most)
+    places = pypto.unsqueeze(numbers, 0)
 
     for request in pypto.loop(requests):
-        length, table = lengths[request], pages[request : request + 1]
+        length = lengths[request]
+        table = pages[request : request + 1]
         peak = pypto.full([heads, 1], -1e30, F32)
         total = pypto.full([heads, 1], 0, F32)
         mix = pypto.full([heads, size], 0, F32)

@@ -24,6 +24,7 @@ class TensorOperation(NamedTuple):
     line: int
     calls: int
     sources: list[int]  # the operations whose results it takes
+    operands: list[str]  # the names of those
     results: list[tuple[str, str]]  # the name and type of each
     sites: list[int]
     declarations: list[int]  # the tensors that hold its results and its tiles

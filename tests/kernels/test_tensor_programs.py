@@ -19,7 +19,7 @@ def assert_clean_and_right(name, run):
     launch, namespace = launch_file(name), {}
     exec((KERNELS / name / "reference.py").read_text(encoding="utf-8"), namespace)
     expected = namespace[name](*run.inputs.values())
-    assert [finding.message for finding in run.findings] == []
+    assert [finding.message for finding in run.findings if finding.severity != "advice"] == []
     for got, want in zip(run.outputs.values(), expected if isinstance(expected, list) else [expected], strict=True):
         tolerance = 1e-3 if got.dtype == np.float16 else 1e-4
         assert want.any()

@@ -21,9 +21,7 @@ class Row:
 def graph_rows(trace: Trace, launch: int) -> list[Row]:
     tiling, cycles = tiling_of(trace), cycles_by_operation(trace)
     operations = _in_order([each for each in tiling.operations.values() if each.launch == launch])
-    rows = {
-        each.number: Row(each, _call(each, tiling.operations), int(cycles[each.number]), False) for each in operations
-    }
+    rows = {each.number: Row(each, _call(each), int(cycles[each.number]), False) for each in operations}
     for position, row in enumerate(rows.values()):
         for source in row.operation.sources:
             rows[source].readers.append(position)
@@ -50,11 +48,8 @@ def _in_order(operations: list[TensorOperation]) -> list[TensorOperation]:
     return [*given.values(), *ordered]
 
 
-def _call(operation: TensorOperation, operations: dict[int, TensorOperation]) -> str:
-    if operation.name == ARGUMENT:
-        return ""
-    names = (", ".join(name for name, _ in operations[source].results) for source in operation.sources)
-    return f"{operation.name}({', '.join(dict.fromkeys(filter(None, names)))})"
+def _call(operation: TensorOperation) -> str:
+    return "" if operation.name == ARGUMENT else f"{operation.name}({', '.join(operation.operands)})"
 
 
 def _choose_lanes(rows: list[Row]) -> None:

@@ -18,6 +18,7 @@ from simulator.frontends.tiler.stages.rows import RowIndex
 from simulator.frontends.tiler.values import Value, whole
 from simulator.frontends.tiler.windows import Shape, Storage, Window, shape_text
 from simulator.hints import did_you_mean
+from simulator.recording.tiling import ARGUMENT
 
 __all__ = ["Tensor", "tensor"]
 
@@ -85,7 +86,7 @@ class Tensor(Traced):
         """Makes the operation being called one of those that gave this tensor its contents."""
         called = running().operation
         assert called
-        earlier = [maker for maker in self.makers if maker is not called and maker.sources]
+        earlier = [maker for maker in self.makers if maker is not called and maker.name != ARGUMENT]
         running().introduce(self, called, self.name or called.label)
         self.makers = (*earlier, called)
 

@@ -18,6 +18,8 @@ from simulator.recording.records import Frame
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_MOST_RESULTS = 8  # that the graph lists for one operation
+
 
 @dataclass(frozen=True)
 class LoopIndex:
@@ -82,6 +84,8 @@ class Graph:
         self.operations[made] = None
         made.calls += 1
         for tensor in tensors_in(arguments):
+            if made.calls == 1:
+                made.operands.append(tensor.name)
             made.sources |= {maker: None for maker in tensor.makers if maker is not made}
         return made
 
@@ -91,7 +95,7 @@ class Graph:
         storage = tensor.value.window.storage
         if storage.maker is operation and not storage.name:
             storage.name = tensor.name
-        if operation.calls <= 1:
+        if len(operation.results) < _MOST_RESULTS and tensor.name not in dict(operation.results):
             operation.results.append((tensor.name, tensor.type_text))
 
 

@@ -59,6 +59,7 @@ class Launch:
                 each.stack[0].line,
                 each.calls,
                 [self._number(source) for source in each.sources if source in listed],
+                each.operands,
                 each.results,
                 self._emitter.sites_of.get(each, []),
                 self._emitter.declarations_of.get(each, []),

@@ -19,6 +19,7 @@ class Operation:
     variables: tuple[str, ...] = ()  # those that the source assigns its results to
     stem: str = ""  # names the results that no variable does
     sources: dict["Operation", None] = field(default_factory=dict)  # those whose results it takes, in order
+    operands: list[str] = field(default_factory=list)  # their names, at the first call
     results: list[tuple[str, str]] = field(default_factory=list)  # the name and type of each, at the first call
     calls: int = 0
 

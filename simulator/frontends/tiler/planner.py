@@ -66,6 +66,8 @@ class _Run:
                 return None
             axes.append(max(one, other))
         domain, tile = zip(*axes, strict=True)
+        if prod(domain) > max(prod(self.domain), prod(link.extents)):  # each would be repeated along the other's axes
+            return None
         return domain, None if self.tile is None else tile
 
     def _is_safe(self, link: Link) -> bool:

@@ -109,6 +109,17 @@ def test_a_long_loop_reuses_its_workspace_and_its_sites():
     np.testing.assert_array_equal(y, (x.T + 1) * 2)
 
 
+def test_unrelated_shapes_do_not_multiply_each_others_tiles():
+    def kernel(column, row, y, z):
+        pypto.set_vec_tile_shapes(8, 8)
+        first, second = column + 1, row + 1
+        y[:], z[:] = first, second
+
+    column, row = normal(400, 1), normal(1, 400)
+    trace = launch(kernel, column, row, np.zeros_like(column), np.zeros_like(row))
+    assert faults(trace) == [] and trace.steps < 1500
+
+
 def test_one_array_can_be_two_arguments():
     def kernel(x, y):
         pypto.set_vec_tile_shapes(8, 8)
