@@ -39,8 +39,21 @@ def make_pictures() -> None:
     with _opened("faulty_core_race", LAPTOP) as window:
         window.workspace.show_panel("Tiling")
         _save(window, "finding")
+    _save_tuning()
     with _opened(None, LAPTOP) as window:
         _save(window, "start")
+
+
+def _save_tuning() -> None:
+    with _opened(None, LARGE) as window:
+        window.runs.adopt(npuviz.run("add_tuning", defines={"STEP": 1}))
+        window.workspace.show_panel("Performance")
+        _save(window.workspace.docks["Chip"], "performance")
+        window.session.go_to_finding(window.session.trace.advice[-1].finding)
+        _save(window.workspace.docks["Chip"], "advice")
+        window.runs.adopt(npuviz.run("add_tuning", defines={"STEP": 4}))
+        window.workspace.show_panel("Compare")
+        _save(window.workspace.docks["Chip"], "compare")
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def _shadow(timing: Timing, core: CoreClock, slot: int, buffer: int) -> Int32s:
 
 @native
 def _blocks(timing: Timing, region: Region, run: int, buffer: int) -> tuple[int, int]:
-    start = start_address(timing.machine, region.operand) + run_start(region, run)
+    start = start_address(timing.machine, region.operand) + (run_start(region, run) if run else region.start)
     count = timing.first_blocks[buffer + 1] - timing.first_blocks[buffer]
     return max(start // BLOCK, 0), min(ceil_div(start + region.length, BLOCK), count)
 

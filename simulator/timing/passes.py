@@ -15,7 +15,7 @@ from simulator.isa.cube import Mmad
 from simulator.isa.definition import BLOCK, Op
 from simulator.isa.elementwise import elementwise_cost
 from simulator.isa.lanes import Vector
-from simulator.isa.sync import FLAGS_PER_CORE
+from simulator.isa.sync import FLAGS_PER_CORE, Meeting
 from simulator.isa.table import OPS
 from simulator.native.structs import raw_address
 from simulator.recording.recording import Recording
@@ -73,8 +73,10 @@ class Timed:
 class Timer:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        channels = np.zeros(recording.steps, np.int32)
-        list_meetings(Timing(machine=recording.new_machine()), channels)
+        cores_meet = any(OPS[site.op].fields is Meeting for site in recording.catalog.sites)
+        channels = np.zeros(recording.steps if cores_meet else 0, np.int32)
+        if cores_meet:
+            list_meetings(Timing(machine=recording.new_machine()), channels)
         signals, awaits = np.flatnonzero(channels > 0), np.flatnonzero(channels < 0)
         self.meetings = (signals, channels[signals] - 1), (awaits, -1 - channels[awaits])  # steps, and their channels
 

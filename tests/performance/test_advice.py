@@ -23,6 +23,19 @@ FLAWS = {  # in the order of the kernel's switch: the title, a word of the remed
     "idle cores": ("Idle cores", "4 of the 48", 4, 48),
     "unbalanced": ("Unbalanced cores", "evenly", 48, 48),
 }
+TIK_KERNEL = """from tbe import tik
+
+def scale(threads):
+    t = tik.Tik()
+    x = t.Tensor("float32", (32, 4096), tik.scope_gm, "x")
+    z = t.Tensor("float32", (32, 4096), tik.scope_gm, "z")
+    with t.for_range(0, 32, thread_num=threads) as row:
+        ub = t.Tensor("float32", (4096,), tik.scope_ubuf, "ub")
+        t.data_move(ub, x[row, 0], 0, 1, 512, 0, 0)
+        t.vec_muls(64, ub, ub, 2.0, 64, 8, 8)
+        t.data_move(z[row, 0], ub, 0, 1, 512, 0, 0)
+    t.BuildCCE("scale", [x], [z])
+"""
 
 
 def run(flaw, fixed, blocks):
@@ -45,6 +58,15 @@ def test_following_advice_gains_within_a_factor_of_two_of_its_estimate(flaw):
     assert 0.5 <= (before.cycles - after.cycles) / advice.saved_cycles <= 2
     assert not titled(after, title)
     assert [found.message for found in before.findings + after.findings if found.severity != "advice"] == []
+
+
+def test_thread_num_gains_what_the_advice_on_double_buffering_says(tmp_path):
+    (source := tmp_path / "scale.py").write_text(TIK_KERNEL)
+    before, after = (npuviz.run(source, entry="scale", args=[threads])._trace for threads in (1, 2))
+    [advice] = titled(before, "No double buffering")
+    assert "thread_num=2" in advice.text and "uncalibrated" in advice.finding.message
+    assert 0.5 <= (before.cycles - after.cycles) / advice.saved_cycles <= 2
+    assert not titled(after, "No double buffering")
 
 
 def test_each_step_of_add_tuning_follows_advice_and_the_last_leaves_none():
