@@ -36,7 +36,7 @@ class Advice:
 class Adviser:
     def __init__(self, recording: Recording, schedule: Schedule, decoder: Decoder) -> None:
         self._recording, self._schedule, self._decoder = recording, schedule, decoder
-        self._sites, self._tallies = recording.catalog.sites, schedule.tallies
+        self._sites, self._tallies = recording.catalog.sites, schedule.timed.tallies
         self._sampler = Sampler(recording, schedule)
         self._least_saving = max(_LEAST_SHARE * schedule.cycles, _LEAST_CYCLES)
 

@@ -1,7 +1,9 @@
 """What a launch would gain if every core of the chip took an even share of its work."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,6 +25,8 @@ class Imbalance:
 
     kind: CoreKind
     cycles: int
+    least_cycles: float  # what the bandwidth behind L2 allows
+    launches: float  # the cycles of all launches of this kernel, over those of this one
     used: int
     available: int
     spread: float
@@ -36,7 +40,7 @@ class Imbalance:
             words = f"The kernel uses {self.used} of the {counted(self.available, noun)}"
             return "Idle cores", f"{words}. Divide the work into {self.available} blocks"
         name = recording.catalog.cores[self.slowest].name
-        words = f"{name} works {unevenness:.2g} times as long as the average {noun}, while the others wait"
+        words = f"{name} has {unevenness:.1f} times the work of the average {noun}, while the others wait"
         return "Unbalanced cores", f"{words}. Divide the work evenly among {counted(self.available, 'block')}"
 
 
@@ -45,7 +49,7 @@ def worst_imbalance(recording: Recording, schedule: Schedule) -> Imbalance | Non
     found = (
         one for one in _imbalances(recording, schedule) if one.spread >= _LEAST_SPREAD and one.cycles >= least_cycles
     )
-    return max(found, key=lambda one: one.cycles * (1 - 1 / one.spread), default=None)
+    return max(found, key=lambda one: one.launches * one.cycles * (1 - 1 / one.spread), default=None)
 
 
 def saving(recording: Recording, sampler: Sampler, imbalance: Imbalance) -> int:
@@ -53,7 +57,8 @@ def saving(recording: Recording, sampler: Sampler, imbalance: Imbalance) -> int:
     crowded = with_bandwidth(recording.chip, imbalance.used / imbalance.available)
     slowdown = sampler.slowdown(Change(crowded), imbalance.step) if imbalance.used < imbalance.available else 1
     fixed = _round_trip(recording)
-    return round(imbalance.cycles - fixed - (imbalance.cycles * slowdown - fixed) / imbalance.spread)
+    divided = max((imbalance.cycles * slowdown - fixed) / imbalance.spread, imbalance.least_cycles)
+    return round((imbalance.cycles - fixed - divided) * imbalance.launches)
 
 
 def _round_trip(recording: Recording) -> int:
@@ -66,20 +71,34 @@ def _round_trip(recording: Recording) -> int:
 
 
 def _imbalances(recording: Recording, schedule: Schedule) -> Iterator[Imbalance]:
-    """One for each launch. Where cube cores work, the vector cores follow their blocks."""
-    cores, began = recording.catalog.cores, 0
-    edges = np.array([*(launch.first_step for launch in recording.catalog.launches), recording.steps], np.int32)
-    positions = np.array([steps.searchsorted(edges) for steps in recording.core_steps])
-    for launch in range(len(edges) - 1):
-        working = np.flatnonzero(positions[:, launch + 1] > positions[:, launch]).tolist()
-        if not working:
-            continue
-        spent = {core: schedule.finish(core, positions[core, launch + 1]) - began for core in working}
-        began += max(spent.values())
-        kind = min(cores[core].kind for core in working)
-        spent = {core: cycles for core, cycles in spent.items() if cores[core].kind == kind}
-        available = recording.chip.core_count(kind) * len({cores[core].device for core in spent})
-        slowest = max(spent, key=spent.__getitem__)
-        spread = available * spent[slowest] / max(sum(spent.values()), 1)
-        step = int(recording.core_steps[slowest][positions[slowest, launch]])
-        yield Imbalance(kind, spent[slowest], len(spent), available, spread, slowest, step)
+    """For each kernel, that of its longest launch."""
+    launches = recording.catalog.launches
+    edges = [*(launch.first_step for launch in launches), recording.steps]
+    lengths: dict[str, dict[int, int]] = defaultdict(dict)
+    for index, (first, end) in enumerate(pairwise(edges)):
+        if first < end:
+            lengths[launches[index].name][index] = int(schedule.end[first:end].max() - schedule.start[first:end].min())
+    for cycles in lengths.values():
+        index = max(cycles, key=cycles.__getitem__)
+        yield _imbalance(recording, schedule, index, cycles[index], sum(cycles.values()))
+
+
+def _imbalance(recording: Recording, schedule: Schedule, launch: int, cycles: int, in_all: int) -> Imbalance:
+    """Where cube cores work, the vector cores follow their blocks."""
+    chip, cores, work = recording.chip, recording.catalog.cores, schedule.timed.work[launch]
+    kind = min(cores[core].kind for core in np.flatnonzero(work))
+    working = [core for core in np.flatnonzero(work).tolist() if cores[core].kind == kind]
+    available = chip.core_count(kind) * len({cores[core].device for core in working})
+    slowest = working[int(work[working].argmax())]
+    steps = recording.core_steps[slowest]
+    return Imbalance(
+        kind=kind,
+        cycles=cycles,
+        least_cycles=float(schedule.timed.memory_bytes[launch]) / chip.costs.global_bytes_per_cycle,
+        launches=in_all / cycles,
+        used=len(working),
+        available=available,
+        spread=available * float(work[slowest] / work[working].sum()),
+        slowest=slowest,
+        step=int(steps[steps.searchsorted(np.int32(recording.catalog.launches[launch].first_step))]),
+    )

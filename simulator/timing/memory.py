@@ -87,7 +87,7 @@ def share_bandwidth(
     timing: Timing, core: CoreClock, start: int, cycles: int, l2_bytes: float, memory_bytes: float
 ) -> int:
     """How long a transfer takes that would take `cycles` alone. Rivals get equal shares."""
-    costs = timing.costs
+    costs, alone = timing.costs, cycles
     l2_rate, memory_rate = float(costs.l2_bytes_per_cycle), float(costs.global_bytes_per_cycle)
     if max(l2_bytes / l2_rate, memory_bytes / memory_rate) * timing.core_count > cycles:
         in_l2, in_memory = _rivals(timing, start, start + cycles)
@@ -102,4 +102,6 @@ def share_bandwidth(
         )
         cycles = max(cycles, booked)
         core.memory_until = max(core.memory_until, start + cycles)
+    timing.memory_bytes += memory_bytes
+    core.work -= cycles - alone
     return cycles

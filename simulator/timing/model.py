@@ -104,6 +104,7 @@ class CoreClock(Struct):
     last_meeting: int  # 1 + its last await, after which other cores may have changed what it loaded
     l2_until: int  # when its last transfer through L2 ends
     memory_until: int  # likewise, for one that went on to memory
+    work: int  # its busy cycles so far, had it met no rival for bandwidth
     hits_l2: bool  # its last read did not
     lanes: Table[Lane]
     flags: Int32s  # by channel: 1 + the step that raised it
@@ -192,6 +193,8 @@ class Timing(Struct):
     cause: int
     deferred: int
     merged: float  # below 1, it stands for this share of a larger instruction
+    # So far
+    memory_bytes: float  # all that has come from behind L2, or gone there
     # The result, by step
     start: Ints
     end: Ints

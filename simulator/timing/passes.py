@@ -67,6 +67,8 @@ class Timed:
     waited_for: NDArray[np.int32]
     links: NDArray[Any]  # empty unless traced
     tallies: NDArray[Any]  # by site, then by flaw
+    work: NDArray[np.int64]  # by launch, then by core: busy cycles, without those lost to rivals for bandwidth
+    memory_bytes: NDArray[np.float64]  # by launch: what came from behind L2, or went there
     cycles: int
 
 
@@ -115,12 +117,18 @@ class Timer:
             links=links,
             tallies=tallies,
         )
-        if clocks:
-            for end_step in [*(launch.first_step for launch in recording.catalog.launches), steps]:
-                time_launch(timing, end_step)
-        cycles = max((int(clock.pointees["lanes"]["done"].max()) for clock in clocks), default=0)
+        work, memory_bytes = [], []
+        for end_step in [*(launch.first_step for launch in recording.catalog.launches), steps] if clocks else []:
+            time_launch(timing, end_step)
+            work.append(timing.pointees["cores"]["work"].copy())
+            memory_bytes.append(timing.memory_bytes)
         return Timed(
-            timing.start, timing.end, timing.busy, timing.waited_for, links, tallies.reshape(-1, FLAWS), cycles
+            *(timing.start, timing.end, timing.busy, timing.waited_for),
+            links=links,
+            tallies=tallies.reshape(-1, FLAWS),
+            work=np.diff(work, axis=0),
+            memory_bytes=np.diff(memory_bytes),
+            cycles=max((int(clock.pointees["lanes"]["done"].max()) for clock in clocks), default=0),
         )
 
     def _channels(self, part: Sequence[Steps]) -> NDArray[Any]:

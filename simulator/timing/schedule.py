@@ -20,9 +20,9 @@ class Schedule:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self.timer = Timer(recording)
-        timed = self.timer.time()
+        self.timed = timed = self.timer.time()
         self.start, self.end, self.busy, self.waited_for = timed.start, timed.end, timed.busy, timed.waited_for
-        self.cycles, self.tallies = timed.cycles, timed.tallies
+        self.cycles = timed.cycles
         self._lane_times: dict[tuple[int, Pipe], tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
         self._finish_times: dict[int, NDArray[np.int64]] = {}
 
@@ -50,7 +50,9 @@ class Schedule:
 
     def finished_by(self, core: int, cycle: float) -> int:
         """How many of a core's steps, from its first, are all complete."""
-        return int(self._finishes(core).searchsorted(int(cycle), side="right"))
+        if core not in self._finish_times:
+            self._finish_times[core] = np.maximum.accumulate(self.end[self._recording.core_steps[core]])
+        return int(self._finish_times[core].searchsorted(int(cycle), side="right"))
 
     def step_at(self, core: int, cycle: float) -> int:
         """A core's first step that is not complete by then, else its last; -1 if it has none."""
@@ -65,10 +67,6 @@ class Schedule:
                 if started and self.end[steps[started - 1]] > cycle:
                     in_flight[pipe] = int(steps[started - 1])
         return in_flight
-
-    def finish(self, core: int, steps: int) -> int:
-        """When a core's first so many steps are all complete."""
-        return int(self._finishes(core)[steps - 1]) if steps else 0
 
     def limits_around(self, step: int, done: bool) -> NDArray[np.int64]:
         """For each core and then the host, the first step not yet run when `step` starts, or when it is complete."""
@@ -107,8 +105,3 @@ class Schedule:
             steps = self.lane(core, pipe)
             self._lane_times[core, pipe] = self.start[steps], np.append(0, np.cumsum(self.busy[steps], dtype=np.int64))
         return self._lane_times[core, pipe]
-
-    def _finishes(self, core: int) -> NDArray[np.int64]:
-        if core not in self._finish_times:
-            self._finish_times[core] = np.maximum.accumulate(self.end[self._recording.core_steps[core]])
-        return self._finish_times[core]

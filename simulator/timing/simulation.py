@@ -141,6 +141,7 @@ def _time_step(timing: Timing, core: CoreClock, step: int, horizon: int) -> bool
         is_mended(timing, Flaw.FLAG if bench.sync == Sync.WAIT else Flaw.BARRIER, float(start - unhindered))
     timing.merged = 1.0
     busy, latency = busy_and_latency(timing, core, start)
+    core.work += busy
     end = max(start + busy + latency, lane.done)
     timing.start[step], timing.busy[step], timing.end[step], timing.waited_for[step] = start, busy, end, timing.cause
     if timing.traced:
