@@ -111,7 +111,7 @@ class Comparison:
     @cached_property
     def _moved(self) -> dict[Line, Line]:
         """Where each line of the earlier sources is in the later ones. Lines that were rewritten pair up in order."""
-        moved = {}
+        moved: dict[Line, Line] = {}
         for old_path, new_path in _paired_files(self.before, self.after):
             old, new = (
                 [line.strip() for line in text.split("\n")]

@@ -46,7 +46,7 @@ def _timeline_figure(trace: Trace, cores: Sequence[int], cycles: tuple[int, int]
     axis, bottom = whole.showing(*cycles) if cycles else whole, markers.RULER_PX + rows.height
 
     def draw(painter: QPainter) -> None:
-        draw_ruler(painter, axis, QRectF(0, 0, TIMELINE_PX, markers.RULER_PX - 3), bottom)
+        draw_ruler(painter, axis, QRectF(0, 0, TIMELINE_PX, markers.RULER_PX - 3), bottom, trace.chip.estimate_label)
         painter.translate(0, markers.RULER_PX)
         Chart(trace).paint(painter, axis, rows, rows.within(0, rows.height), (axis.first, axis.last))
         painter.translate(0, -markers.RULER_PX)

@@ -28,7 +28,7 @@ class Sampler:
     def saving(self, change: Change, step: int) -> int:
         """The cycles that mending a flaw takes off the whole run: as many for each execution as in the window."""
         (part, cycles), sites = self._window(step), list(change.sites)
-        seen = np.count_nonzero(np.isin(self._recording.rows["site"][np.concatenate(part)], sites))
+        seen = int(np.isin(self._recording.rows["site"][np.concatenate(part)], sites).sum())
         affected = min(cycles * int(self._executions[sites].sum()) / max(seen, 1), self._schedule.cycles)
         return round(affected * (1 - self.slowdown(change, step)))
 

@@ -195,9 +195,7 @@ class LanesView(QAbstractScrollArea):
     def _paint_lanes(self, painter: QPainter) -> None:
         assert self.chart is not None
         trace, axis, area = self.chart.trace, self.axis, QRectF(self.viewport().rect())
-        draw_ruler(
-            painter, axis, QRectF(0, 0, area.width(), RULER_PX - 3), area.bottom(), self.chart.trace.chip.estimate_label
-        )
+        draw_ruler(painter, axis, QRectF(0, 0, area.width(), RULER_PX - 3), area.bottom(), trace.chip.estimate_label)
         painter.save()
         painter.setClipRect(area.adjusted(0, RULER_PX, 0, 0))
         painter.translate(0, self._origin())
