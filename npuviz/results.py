@@ -29,7 +29,8 @@ class Run:
         self._trace, self._job = trace, job
         self._title = job.title or job.source.stem
         about = saved_run.read_about(job.source) if source_kind(job.source) is SAVED_RUN else None
-        self._command = about.command if about else command_for(job)
+        arguments = trace.recording.arguments
+        self._command = about.command if about else command_for(job, [*arguments("inputs")], [*arguments("outputs")])
         self._bookmarks = [mark for mark in about.bookmarks if 0 <= mark.step <= trace.steps] if about else []
 
     def __repr__(self) -> str:

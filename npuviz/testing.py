@@ -39,7 +39,9 @@ def _described(run: Run, finding: Finding) -> str:
         finding.core is not None and run.cores[finding.core],
         finding.count > 1 and f"{finding.count:,} times",
     )
-    heading = " · ".join([f"{place} {finding.severity}: {finding.kind}".lstrip(), *filter(None, details)])
+    heading = " · ".join(
+        [f"{place} {finding.severity}: {finding.kind}".lstrip(), *(detail for detail in details if detail)]
+    )
     source = run._trace.sources.get(finding.file or "", "").split("\n")
     quoted = (
         [f"{finding.line} | {line.strip()}" for line in source[finding.line - 1 :][:1] if line] if finding.line else []

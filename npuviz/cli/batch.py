@@ -29,13 +29,13 @@ def run_all(folder: str | None, keywords: dict[str, Any], save: Path | None, qui
     """Each run's summary, or its `error`, with `target` and `passed`. Those that fail are saved in `save`."""
     cases = _launch_files(Path(folder)) if folder else [_Case(each.name, each.name, each.faulty) for each in bundled()]
     results, width = [], max(len(case.name) for case in cases)
-    with report.progress_bar("Running") as advance:
-        for position, case in enumerate(cases):
+    for position, case in enumerate(cases):
+        with report.progress_bar("Running") as advance:
             advance(position / len(cases), case.name)
             result, outcome = _run_one(case, keywords, save, expect_more=position + 1 < len(cases))
-            results.append({"target": case.target, **result})
-            if not quiet:
-                report.print_outcome(case.name.ljust(width), result["passed"], outcome)
+        results.append({"target": case.target, **result})
+        if not quiet:
+            report.print_outcome(case.name.ljust(width), result["passed"], outcome)
     if not quiet:
         report.print_tally(sum(result["passed"] for result in results), len(results))
     return results

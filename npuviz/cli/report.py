@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
@@ -66,17 +66,8 @@ def progress() -> Iterator[Callable[[str], None]]:
 def progress_bar(activity: str) -> Iterator[Callable[[float, str], None]]:
     """On a terminal only. What it yields takes the share done and what is being worked on."""
     console = new_console(stderr=True)
-    columns = TextColumn(activity), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    subject = TextColumn("{task.description}", markup=False)
-    # Lines printed meanwhile go above the bar, unless they are bound for a file.
-    with Progress(
-        *columns,
-        subject,
-        console=console,
-        transient=True,
-        redirect_stdout=sys.stdout.isatty(),
-        disable=not console.is_terminal,
-    ) as bar:
+    columns = TextColumn(activity), BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=1)
         yield lambda done, about: bar.update(task, completed=done, description=plain(about).plain)
 

@@ -106,8 +106,8 @@ def write_pipe_utilization(selection: Selection, file: IO[str]) -> Writing:
         np.add.at(moved_bytes, lanes, describe_steps(machine, steps).written_bytes * inside / np.maximum(busy, 1))
         np.maximum.at(finished, lanes[0], np.minimum(schedule.end[steps], last))
         yield done
-    clock_mhz = trace.chip.clock_mhz
-    columns = [name for side in _UNITS for name, _ in _side(side, 0, *np.zeros((2, len(Pipe))), clock_mhz)]
+    clock_mhz, idle = trace.chip.clock_mhz, np.zeros(len(Pipe))
+    columns = [name for side in _UNITS for name, _ in _side(side, 0, idle, idle, clock_mhz)]
     file.write(",".join(["block_id", "sub_block_id", *columns]) + "\n")
     for index in selection.cores:
         core, cycles = trace.cores[index], int(finished[index] - first)

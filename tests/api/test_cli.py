@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import struct
 
 import numpy as np
@@ -126,6 +127,12 @@ def test_a_saved_run_is_exported_in_part(cli, operator, folder):
     assert cli("run", operator, *ARG_OPTIONS, "--save", "op.npurun")[0] == 0
     assert cli("export", "op.npurun", "-o", "a.csv", "--cores", "1-1", "--cycles", "0:1,000,000")[0] == 0
     assert [line[0] for line in (folder / "a.csv").read_text().splitlines()[1:]] == ["3", "4", "5"]
+
+
+def test_a_runs_command_repeats_it(cli, operator):
+    run = npuviz.run(operator, args=ARGS, kwargs={"factor": 3.0}, inputs=["normal"], seed=4, chip="Ascend310P")
+    assert cli(*shlex.split(run._command)[1:], "--out", "again")[0] == 0
+    assert np.array_equal(np.load("again/y.npy"), run.outputs["y"])
 
 
 def test_all_runs_a_folder_and_keeps_the_failures(cli, operator, folder):
