@@ -56,7 +56,9 @@ def output_changes(before: Trace, after: Trace) -> list[OutputChange]:
         if old is None or new is None:
             changes.append(OutputChange(name, f"{name} is an output of only one run"))
         elif (old.size, old.dtype) != (new.size, new.dtype):
-            changes.append(OutputChange(name, f"{name} was {old.dtype}{list(old.shape)}, and is {new.dtype}{list(new.shape)}"))
+            changes.append(
+                OutputChange(name, f"{name} was {old.dtype}{list(old.shape)}, and is {new.dtype}{list(new.shape)}")
+            )
         elif (differing := np.flatnonzero(_bits(old) != _bits(new))).size:
             with np.errstate(all="ignore"):
                 gaps = np.abs(old.ravel()[differing].astype(np.float64) - new.ravel()[differing].astype(np.float64))
@@ -82,12 +84,14 @@ def find_parting(before: Trace, after: Trace, changes: list[OutputChange]) -> Pa
             reason = f"one run reads {sides[0].element}, and the other {sides[1].element}"
             return Parting(_side(before, old_copy), _side(after, new_copy), reason)
         if _op(before, old) != _op(after, new) or len(old_sources) != len(new_sources):
-            return Parting(*sides, "the two runs make this value in different ways")
-        differing = [pair for pair in zip(old_sources, new_sources, strict=True) if str(pair[0].value) != str(pair[1].value)]
+            return Parting(*sides, "they are computed differently")
+        differing = [
+            pair for pair in zip(old_sources, new_sources, strict=True) if str(pair[0].value) != str(pair[1].value)
+        ]
         if not differing:
             return Parting(*sides, "the same operands give different results")
         hops = list(differing[0])
-    return Parting(*sides, f"its operands differ too, but the search stops after {_MOST_HOPS:,} instructions")
+    return Parting(*sides, f"the search stops, {_MOST_HOPS:,} instructions back, or earlier")
 
 
 def _bits(array: NDArray[Any]) -> NDArray[Any]:

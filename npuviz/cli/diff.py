@@ -42,7 +42,8 @@ def _print_cycles(console: Console, title: str, rows: list[tuple[str, int, int]]
     for name, before, after in rows:
         change = Text(f"{after - before:+,}", "green" if after < before else "red") if after != before else ""
         table.add_row(plain(name), f"{before:,}", f"{after:,}", change)
-    console.print(Padding(table, (1, 0, 0, 2), expand=False))
+    console.print()
+    console.print(Padding.indent(table, 2))
 
 
 def _print_findings(console: Console, comparison: Comparison) -> None:

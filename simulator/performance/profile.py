@@ -15,7 +15,7 @@ from simulator.recording.records import Site
 from simulator.timing.model import NO_ROUTE, PIPE_SLOTS
 from simulator.timing.schedule import Schedule
 
-_BOUND_SHARE = 0.6  # a pipe or a bandwidth that is used this much limits the run
+_BOUND_SHARE = 0.7  # a pipe or a bandwidth that is used this much limits the run
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,13 @@ def with_rates_of(chip: Chip, other: Chip) -> Chip:
 
 
 def faster_parts(chip: Chip, pipes: list[Pipe]) -> list[Supposition]:
+    """A faster scalar unit also issues faster."""
+    issuing = replace(chip, costs=replace(chip.costs, issue_cycles=max(chip.costs.issue_cycles // 2, 1)))
     return [
-        *(Supposition(f"{pipe.name} twice as fast", Change(speeds={pipe: 2}), pipe) for pipe in pipes),
+        *(
+            Supposition(f"{pipe.name} twice as fast", Change(issuing if pipe is Pipe.S else chip, {pipe: 2}), pipe)
+            for pipe in pipes
+        ),
         Supposition("Global memory twice as fast", Change(with_bandwidth(chip, 2))),
     ]
 

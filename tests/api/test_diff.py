@@ -38,7 +38,7 @@ def edited(tmp_path, old, new):
     ("old", "new", "line", "reason"),
     [
         ("2.0", "3.0", 10, "same operands"),
-        ("vec_adds", "vec_muls", 9, "different ways"),
+        ("vec_adds", "vec_muls", 9, "computed differently"),
         ("x[0]", "x[8]", 8, "reads x[0], and the other x[8]"),
     ],
 )

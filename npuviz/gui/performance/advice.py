@@ -8,6 +8,7 @@ from npuviz.debugger import wording
 from npuviz.gui.heatmap.drawing import CENTRE, RIGHT, font
 from npuviz.gui.theme import blend, current_theme
 from npuviz.gui.widgets.sheet import ROW_PX, Sheet, columns
+from simulator.checks.report import has_stopped
 from simulator.performance.advice import TILED_LANGUAGES, Advice
 from simulator.performance.bank_map import BankMap, bank_map
 from simulator.timing.model import Flaw
@@ -25,6 +26,8 @@ def compose(sheet: Sheet, trace: Trace) -> None:
         sheet.take(8)
     if trace.advice:
         sheet.paragraph("Each gain is for that fix alone, found by timing the run again without the flaw.", theme.muted)
+    elif has_stopped(trace.recording, trace.findings):
+        sheet.paragraph("There is no advice for a run that stopped early.", theme.muted)
     elif trace.language in TILED_LANGUAGES:
         sheet.paragraph(f"There is no advice for {trace.language}, since npuviz chose these instructions.", theme.muted)
     else:
@@ -60,7 +63,9 @@ def _add_banks(sheet: Sheet, banks: BankMap) -> None:
     label, heads = cells(18)
     sheet.text(label, "Bank group", theme.muted, font(11))
     for group, head in enumerate(heads):
-        sheet.text(head, str(group), theme.error if group in crowded else theme.muted, font(10, bold=group in crowded), CENTRE)
+        sheet.text(
+            head, str(group), theme.error if group in crowded else theme.muted, font(10, bold=group in crowded), CENTRE
+        )
     for use in banks.uses:
         label, row = cells(_BANK_ROW_PX)
         colour = theme.write if use.writes else theme.read

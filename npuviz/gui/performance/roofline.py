@@ -53,7 +53,7 @@ def add_roofline(sheet: Sheet, trace: Trace, rooflines: list[Roofline]) -> None:
     for one in rooflines:
         at, unit = plot.point(one.intensity, one.reached), _UNITS[one.pipe]
         leftwards = at.x() > area.right() - 170
-        label = QRectF(at.x() - 178 if leftwards else at.x() + 10, at.y() - 4, 168, 16)
+        label = QRectF(min(at.x() + 6, area.right() - 172), at.y() + 6 * leftwards, 168, 16).translated(4, 0)
         words = f"{unit}: {one.reached / one.roof:.0%} of its roof"
         sheet.text(label, words, theme.pipes[one.pipe], font(12, bold=True), RIGHT if leftwards else LEFT)
         limit = "the unit's peak" if one.roof == one.peak else "global memory"
