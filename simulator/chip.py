@@ -138,6 +138,10 @@ def chip_from_description(description: dict[str, Any]) -> Chip:
         key: _whole(f"costs.{key}", value, 0 if key in _MAY_BE_ZERO else 1, 1 << 20)
         for key, value in description["costs"].items()
     }
+    if unknown := set(costs) - set(Costs.__annotations__):
+        raise ValueError(f"unknown key costs.{min(unknown)}")
+    if missing := [key for key in Costs.__annotations__ if key not in costs and not hasattr(Costs, key)]:
+        raise ValueError(f"costs.{missing[0]} is missing")
     if (line_bytes := costs.get("line_bytes", Costs.line_bytes)) not in (64, 128, 256, 512, 1024):
         raise ValueError(f"costs.line_bytes must be a power of two from 64 to 1024, not {line_bytes}")
     _whole("costs.queue_depth", costs["queue_depth"], 1, 256)
@@ -146,10 +150,10 @@ def chip_from_description(description: dict[str, Any]) -> Chip:
         name=str(description["name"]),
         generation=description["generation"],
         cores=_whole("cores", description["cores"], 1, 256),
-        split=bool(description["split"]),
+        split=_flag("split", description["split"]),
         clock_mhz=_whole("clock_mhz", description["clock_mhz"], 1, 100_000),
-        saturates=bool(description["saturates"]),
-        calibrated=bool(description["calibrated"]),
+        saturates=_flag("saturates", description["saturates"]),
+        calibrated=_flag("calibrated", description["calibrated"]),
         capacity=capacity | {Buffer.REG: REGISTER_BYTES},
         routes=tuple(_route(ends, **fields) for ends, fields in description["routes"].items()),
         costs=Costs(**costs),
@@ -159,8 +163,8 @@ def chip_from_description(description: dict[str, Any]) -> Chip:
 
 def _route(ends: str, pipe: str, bytes_per_cycle: float, via: str | None = None, **cycles: int) -> Route:
     source, _, target = ends.partition("-")
-    if not bytes_per_cycle >= 1:
-        raise ValueError(f"routes.{ends}.bytes_per_cycle must be at least 1")
+    if not (isinstance(bytes_per_cycle, int | float) and bytes_per_cycle >= 1):
+        raise ValueError(f"routes.{ends}.bytes_per_cycle must be a number, at least 1, not {bytes_per_cycle!r}")
     checked: dict[str, Any] = {key: _whole(f"routes.{ends}.{key}", value, 0, 1 << 20) for key, value in cycles.items()}
     staging = Buffer[via] if via else None
     return Route(Buffer[source], Buffer[target], Pipe[pipe], bytes_per_cycle, via=staging, **checked)
@@ -170,6 +174,12 @@ def _whole(key: str, value: object, low: int, high: int) -> int:
     if not isinstance(value, int) or not low <= value <= high:
         raise ValueError(f"{key} must be a whole number from {low} to {high}, not {value!r}")
     return value
+
+
+def _flag(key: str, value: object) -> bool:
+    if value not in (True, False):
+        raise ValueError(f"{key} must be true or false, not {value!r}")
+    return bool(value)
 
 
 def _locate(name: str, folder: Path) -> Path:

@@ -30,3 +30,17 @@ def test_a_bad_chip_file_names_the_cause(tmp_path, text, cause):
     (tmp_path / "chip.toml").write_text(text)
     with pytest.raises(LoadError, match=cause):
         load_chip(tmp_path / "chip.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('saturates = "false"', "saturates must be true or false"),
+        ("costs.vector_latancy = 3", "unknown key costs.vector_latancy"),
+        ('routes.GM-UB.bytes_per_cycle = "64"', "must be a number"),
+    ],
+)
+def test_a_value_of_the_wrong_kind_is_named(tmp_path, line, cause):
+    (tmp_path / "chip.toml").write_text(f'like = "910"\n{line}')
+    with pytest.raises(LoadError, match=cause):
+        load_chip(tmp_path / "chip.toml")
