@@ -39,7 +39,8 @@ class Side:
     def __str__(self) -> str:
         if self.step is None:
             return f"{self.element} = {self.value}, from before the kernel"
-        return f"{self.element} = {self.value}, by {self.call} at {Path(self.file or '').name}:{self.line} (step {self.step:,})"
+        where = f"{Path(self.file or '').name}:{self.line}"
+        return f"{self.element} = {self.value}, by {self.call} at {where} (step {self.step:,})"
 
 
 @dataclass(frozen=True)
