@@ -16,7 +16,7 @@ class Stretch(Struct):
 
 @export
 def backtrack(links: Table[Link], start: Ints, step: int, now: int, issue_cycles: int, path: Table[Stretch]) -> int:
-    """From a step that ends `now`. Fills the path, latest first, with at most two stretches a step; gives its length."""
+    """From a step that ends `now`. Fills the path, latest first, and gives its length: two a step at most."""
     count, moment = 0, int(Moment.END)
     while step >= 0 and now > 0:
         if moment == Moment.END:
