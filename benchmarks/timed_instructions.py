@@ -29,7 +29,9 @@ def model_cycles(row: Row) -> float:
     faults = [found.message for found in trace.findings if found.kind in ("illegal-operand", "out-of-bounds")]
     assert not faults, faults
     start, end = trace.schedule.start, trace.schedule.end
-    return float(end[steps[-1]] - start[steps[-1]] if row["mode"] == "isolated" else start[steps[-1]] - start[steps[-2]])
+    return float(
+        end[steps[-1]] - start[steps[-1]] if row["mode"] == "isolated" else start[steps[-1]] - start[steps[-2]]
+    )
 
 
 def _copy(program: Program, row: Row) -> tuple[str, Row]:

@@ -77,7 +77,9 @@ def _matmul(row: Row, scale: int) -> tuple[str, int | None, list[object]]:
 
 def _report(row: Row, model: float, measured: float, unit: str) -> float:
     given = " ".join(f"{name}={value}" for name, value in row["params"].items()).replace(", ", ",")
-    print(f"  {model / measured - 1:+6.1%} {model:9,.1f} against {measured:9,.1f} {unit}: {row['op']} {given}", flush=True)
+    print(
+        f"  {model / measured - 1:+6.1%} {model:9,.1f} against {measured:9,.1f} {unit}: {row['op']} {given}", flush=True
+    )
     return abs(model / measured - 1)
 
 

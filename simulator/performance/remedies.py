@@ -96,8 +96,8 @@ def _idle_lanes(case: Case) -> str:
 def _barrier(case: Case) -> str:
     if case.instruction.pipe == Pipe.S:
         return (
-            f"{case.call} stops every pipe, which is more than the data needs. Remove it, and order only the pipes that "
-            "share a buffer, with flags or a queue"
+            f"{case.call} stops every pipe, which is more than the data needs. Remove it, and order only the pipes "
+            "that share a buffer, with flags or a queue"
         )
     return (
         f"{case.call} holds {case.instruction.pipe.name} where the next instruction does not need the last. Remove it"

@@ -78,7 +78,11 @@ class ComparePanel(Panel):
     def _show(self) -> None:
         before, after = self._baseline or self.session.previous, self.session.trace
         self._comparison = Comparison(before, after) if before and after and not self._opening else None
-        change = speed_change(self._comparison.before, self._comparison.after) if self._comparison else "Nothing to compare yet"
+        change = (
+            speed_change(self._comparison.before, self._comparison.after)
+            if self._comparison
+            else "Nothing to compare yet"
+        )
         self.headline.setText(change.capitalize())
         self.sheet.refresh()
 

@@ -20,7 +20,9 @@ def compose(sheet: Sheet, trace: Trace, profile: Profile, path: CriticalPath) ->
     theme = current_theme()
     sheet.heading("Critical path", "only shortening these shortens the run")
     total = sum(path.pipes.values())
-    cells = columns(sheet.take(ROW_PX).adjusted(0, 2, 0, -2), *(cycles / total for cycles in path.pipes.values()), gap=1)
+    cells = columns(
+        sheet.take(ROW_PX).adjusted(0, 2, 0, -2), *(cycles / total for cycles in path.pipes.values()), gap=1
+    )
     for (pipe, cycles), cell in zip(path.pipes.items(), cells, strict=True):
         sheet.box(cell, theme.pipes[pipe])
         label = first_that_fits([f"{pipe.name} {cycles / total:.0%}", pipe.name], cell.width() - 4, font(11, bold=True))

@@ -28,12 +28,16 @@ def _add_pipes(sheet: Sheet, trace: Trace, profile: Profile, kind: CoreKind, cor
     excess = loads.max() / loads.mean() - 1 if loads.any() else 0
     balance = "evenly loaded" if excess < 0.05 else f"the busiest works {excess:.0%} more than the mean"
     used = f"{len(cores)} of {max(trace.chip.core_count(kind), len(cores))} cores"
-    sheet.heading("Pipes" if kind == "coupled" else f"Pipes of the {kind} cores", f"{used}, {balance}" if len(cores) > 1 else used)
+    sheet.heading(
+        "Pipes" if kind == "coupled" else f"Pipes of the {kind} cores", f"{used}, {balance}" if len(cores) > 1 else used
+    )
     for pipe in dict.fromkeys([*trace.chip.pipes(kind), *Pipe]):
         shares, colour = profile.pipe_shares[cores, pipe], theme.pipes[pipe]
         if not shares.any():
             continue
-        name, mean, figure, each = columns(sheet.take(ROW_PX), 44, 0.5 if len(cores) > 1 else 1, 36, 0.5 if len(cores) > 1 else 0)
+        name, mean, figure, each = columns(
+            sheet.take(ROW_PX), 44, 0.5 if len(cores) > 1 else 1, 36, 0.5 if len(cores) > 1 else 0
+        )
         sheet.text(name, pipe.name, colour, font(12, bold=True))
         sheet.bar(mean, shares.mean(), colour)
         sheet.text(figure, f"{shares.mean():.0%}", theme.text, font(12), RIGHT)
@@ -41,7 +45,10 @@ def _add_pipes(sheet: Sheet, trace: Trace, profile: Profile, kind: CoreKind, cor
         for index, core in enumerate(cores if len(cores) > 1 else ()):
             cell = QRectF(each.left() + 6 + index * pitch, each.top() + 3, pitch - min(pitch / 4, 2), ROW_PX - 6)
             sheet.box(cell, theme.card, 1)
-            sheet.box(cell.adjusted(0, min(cell.height() * (1 - shares[index]), cell.height() - bool(shares[index])), 0, 0), colour, 1)
+            if shares[index]:
+                sheet.box(
+                    cell.adjusted(0, min(cell.height() * (1 - shares[index]), cell.height() - 1), 0, 0), colour, 1
+                )
             tip = f"{pipe.name} of {trace.cores[core].name}: {shares[index]:.0%} busy"
             sheet.spot(f"{pipe.name} {core}", cell, tip, partial(sheet.session.focus_core, core))
 
