@@ -16,7 +16,7 @@ from simulator.isa.table import OPS
 from simulator.recording.files import GUARD_BYTES
 from simulator.recording.recorder import Recorder
 
-_TYPES = sum(1 << dtype for dtype in DType)
+_TYPES = sum(1 << dtype for dtype in (0, *DType))  # an operand that only some rows of a site have is 0 in the rest
 _PLAIN_RECORDS = ("sources", "declarations", "scopes", "launches", "contexts", "prints", "findings", "annotations")
 
 

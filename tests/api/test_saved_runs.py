@@ -161,3 +161,15 @@ def test_a_kill_leaves_the_old_file(saved, tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == -signal.SIGKILL
     assert path.read_bytes() == saved.read_bytes()
+
+
+def test_an_operand_that_comes_and_goes_at_one_line_is_kept(tmp_path):
+    (tmp_path / "k.cpp").write_text(
+        "__global__ void k(__gm__ int32_t* y) {\n"
+        "    y[0] = 7;\n"
+        "    for (int32_t* line : {y, (int32_t*)nullptr}) dcci(line, ENTIRE_DATA_CACHE);\n"
+        "}\n"
+    )
+    run = npuviz.run(tmp_path / "k.cpp", args=["out int32[1]"])
+    run.save(tmp_path / "run.npurun")
+    assert_same(run, npuviz.load(tmp_path / "run.npurun"))
