@@ -40,7 +40,10 @@ def test_every_panel_is_saved_in_every_format_and_the_window_stays_dark(debuggin
 def test_the_timeline_is_drawn_with_no_bitmap(matmul_run, tmp_path):
     save_timeline(matmul_run._trace, tmp_path / "timeline.svg")
     assert not list(ElementTree.parse(tmp_path / "timeline.svg").iter(f"{SVG}image"))
-    assert all(words in words_of(tmp_path / "timeline.svg") for words in ("Cycle (estimated)", "MTE2: loads", "core0"))
+    assert all(
+        words in words_of(tmp_path / "timeline.svg")
+        for words in (f"Cycle ({matmul_run._trace.chip.estimate_label})", "MTE2: loads", "core0")
+    )
 
 
 def test_a_picture_is_copied(debugging):

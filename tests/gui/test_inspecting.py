@@ -45,7 +45,9 @@ def test_the_fractals_that_a_load_reads_are_outlined(loading):
 def test_an_mmad_shows_its_matrices_and_lights_its_path(multiplying):
     product, diagram = multiplying.panels.inspector.product, multiplying.panels.core.diagram
     a, b, c = (view.sheet.cells.values.astype(np.float32) for view in (product.a, product.b, product.c))
-    np.testing.assert_allclose(c, a @ b, atol=1e-3)
+    before = multiplying.window.runs.run.at(multiplying.session.step).read("c_l0", logical=True)
+    accumulates = "+=" in multiplying.session.instruction.text
+    np.testing.assert_allclose(c, a @ b + (before if accumulates else 0), atol=1e-3)
     assert diagram.lit == {(Buffer.L0A, "Cube"), (Buffer.L0B, "Cube"), ("Cube", Buffer.L0C)}
 
 
