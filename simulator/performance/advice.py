@@ -66,7 +66,7 @@ class Adviser:
         if imbalance := idle_cores.worst_imbalance(self._recording, self._schedule):
             saved = idle_cores.saving(self._recording, self._sampler, imbalance)
             if saved >= self._least_saving:
-                yield self._advice(*imbalance.describe(self._recording), saved, imbalance.step)
+                yield self._advice(*imbalance.describe(self._recording), saved, imbalance.longest_step)
 
     def _can_mend(self, flaw: Flaw, site: int) -> bool:
         """Not the sync inside a queue or a library call, nor a copy that is made just once."""

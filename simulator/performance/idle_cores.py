@@ -32,6 +32,7 @@ class Imbalance:
     spread: float
     slowest: int  # a core
     step: int  # its first
+    longest_step: int  # which stands for its work
 
     def describe(self, recording: Recording) -> tuple[str, str]:
         noun = "core" if self.kind == "coupled" else f"{self.kind} core"
@@ -91,6 +92,8 @@ def _imbalance(recording: Recording, schedule: Schedule, launch: int, cycles: in
     available = chip.core_count(kind) * len({cores[core].device for core in working})
     slowest = working[int(work[working].argmax())]
     steps = recording.core_steps[slowest]
+    edges = [*(one.first_step for one in recording.catalog.launches), recording.steps]
+    steps = steps[slice(*steps.searchsorted(np.array(edges[launch : launch + 2], np.int32)))]
     return Imbalance(
         kind=kind,
         cycles=cycles,
@@ -100,5 +103,6 @@ def _imbalance(recording: Recording, schedule: Schedule, launch: int, cycles: in
         available=available,
         spread=available * float(work[slowest] / work[working].sum()),
         slowest=slowest,
-        step=int(steps[steps.searchsorted(np.int32(recording.catalog.launches[launch].first_step))]),
+        step=int(steps[0]),
+        longest_step=int(steps[schedule.busy[steps].argmax()]),
     )

@@ -60,7 +60,7 @@ def element_name(tensor: Tensor, offset_bytes: int) -> str:
         return tensor.name
     if not 0 < offset_bytes < tensor.size_bytes:
         return f"{tensor.name}[{flat}]"
-    index: list[int] = []
+    index: list[str] = []
     for size in reversed(tensor.shape):
         flat, position = divmod(flat, size)
         if position or index:
