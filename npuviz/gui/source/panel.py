@@ -116,7 +116,7 @@ class SourcePanel(Panel):
         if self.file is None or self.file.error:
             return ""
         line = self.view.line_at(point.y())
-        words = _describe(self._findings().get(line, [])) or self.view.clipped_text(line)
+        words = "\n".join(filter(None, (self.view.clipped_text(line), _describe(self._findings().get(line, [])))))
         return preview(self.session, self.view.word_at(point)) or plain_tooltip(words)
 
     def _runnable_file(self) -> SourceFile | None:
