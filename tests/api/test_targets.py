@@ -32,9 +32,8 @@ def test_keywords_win_over_the_launch_file_even_at_their_defaults(operator, fold
         ("opp.py", "did you mean 'op.py'"),
         ("zzz", "npuviz list"),
         (".", "no launch.toml"),
-        ("add.cpp", "cannot run Ascend C"),
-        ("notes.txt", "this is neither"),
-        ("a.npurun", "cannot open saved runs"),
+        ("notes.txt", "this is none of them"),
+        ("a.npurun", "not a saved run"),
         ("", "a target is"),
         (None, "a target is"),
         ("a\0b", "cannot open"),
@@ -43,7 +42,7 @@ def test_keywords_win_over_the_launch_file_even_at_their_defaults(operator, fold
     ids=lambda value: str(value)[:20].replace("\0", ""),
 )
 def test_a_wrong_target_is_named(operator, folder, target, cause):
-    for name in ("add.cpp", "notes.txt"):
+    for name in ("a.npurun", "notes.txt"):
         (folder / name).touch()
     with pytest.raises(LoadError, match=cause):
         resolve(target)

@@ -45,12 +45,13 @@ def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def statement_at(code: str, line: int) -> str:
-    """The statement that starts, or goes on, at a line."""
+def statements_at(code: str, line: int) -> list[str]:
+    """Those that start, or go on, at a line."""
     lines = code.split("\n")
     before = re.split(r"[;{}]", "\n".join(lines[max(line - 4, 0) : line - 1]))[-1]
-    rest = "\n".join(lines[line - 1 : line + 3]).partition(";")[0]
-    return re.sub(r"(?m)^\s*#.*$", "", f"{before}\n{rest}").strip()
+    own, after = "".join(lines[line - 1 : line]), "\n".join(lines[line : line + 3]).partition(";")[0]
+    text = "\n".join([before, own, "" if own.rstrip().endswith(";") else after])
+    return [statement.strip() for statement in re.sub(r"(?m)^\s*#.*$", "", text).split(";")]
 
 
 def plain_function_name(demangled: str) -> str:

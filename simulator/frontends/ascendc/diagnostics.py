@@ -40,6 +40,8 @@ def explain(output: str, files: Mapping[Path, UserFile], source: Path) -> LoadEr
 
 
 def _reworded(message: str) -> str:
+    if ours := re.search(r"the tiling field .*", message):
+        return ours[0]
     if missing := _MISSING_FILE.search(message):
         header = missing[1] or missing[2]
         return f"cannot find {header}: npuviz has no such header; if it is yours, add its folder with -I"

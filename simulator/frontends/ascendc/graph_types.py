@@ -21,4 +21,5 @@ GRAPH_MACROS = {
     **dict(GRAPH_DTYPES.values()),
     **{"DT_DOUBLE": 11, "DT_BOOL": BOOL, "DT_COMPLEX64": 16, "DT_INT4": 29},
     **{f"FORMAT_{name}": number for name, number in GRAPH_FORMATS.items()},
+    **{"FORMAT_NDHWC": 27, "FORMAT_NCDHW": 30, "FORMAT_NDC1HWC0": 32, "FORMAT_FRACTAL_Z_3D": 33},
 }

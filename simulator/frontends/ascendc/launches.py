@@ -172,9 +172,17 @@ class Launches:
         ):
             self._memory.write(memory, 0, array.reshape(-1).view(np.uint8))
 
+    def _given_outputs(self, given: Given, launched: _Launched) -> tuple[int, ...]:
+        """An input that the kernel changes is an output too, unless that would shift a list of expected values."""
+        if given.outputs and (self._job.reference or isinstance(self._job.expected, list)):
+            return tuple(given.outputs)
+        changed = launched.written - {self._recorder.tensor(tensor).memory for tensor in given.outputs}
+        in_place = [tensor for tensor in given.inputs if self._recorder.tensor(tensor).memory in changed]
+        return tuple(sorted([*given.outputs, *in_place]))
+
     def _settle(self, launched: _Launched) -> None:
         if self._given:
-            inputs, outputs = tuple(self._given.inputs), tuple(self._given.outputs)
+            inputs, outputs = tuple(self._given.inputs), self._given_outputs(self._given, launched)
         else:
             unfilled = {
                 memory for memory in launched.candidates if self._memory.pieces[memory].is_read_back

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from simulator.frontends.ascendc.bridge import Runtime
-from simulator.frontends.ascendc.cpp_text import plain_function_name, split_list, statement_at
+from simulator.frontends.ascendc.cpp_text import plain_function_name, split_list, statements_at
 from simulator.frontends.ascendc.mirror import UserFile
 from simulator.frontends.ascendc.symbols import Symbols
 from simulator.recording.recorder import Recorder
@@ -28,6 +28,7 @@ _TARGETS = [
 class Place:
     stack: tuple[Frame, ...]  # innermost first, and never empty
     call: str
+    turn: int = 0  # tells apart several such calls on one line
 
     @property
     def where(self) -> Frame:
@@ -42,6 +43,7 @@ class Places:
         self._files = {str(path): file for path, file in files.items()}
         self._places: list[Place] = []
         self._frames: dict[int, Frame | None] = {}
+        self._calls: dict[tuple[Frame, str], dict[tuple[int, ...], int]] = {}  # their turns, by address
         self.start = 0  # of the loaded program
 
     def __getitem__(self, place: int) -> Place:
@@ -54,7 +56,9 @@ class Places:
         frames = [self._frame(address) for address in calls[: next(ends, None)]]
         own = next((position for position, frame in enumerate(frames) if frame), len(calls))
         call = self._api_name(calls[own - 1]) if 0 < own < len(calls) else "The program"
-        self._places.append(Place(tuple(filter(None, frames)) or (self._fallback,), call))
+        stack = tuple(filter(None, frames)) or (self._fallback,)
+        on_line = self._calls.setdefault((stack[0], call), {})
+        self._places.append(Place(stack, call, on_line.setdefault(tuple(calls[own : own + 1]), len(on_line))))
         return len(self._places) - 1, own
 
     def assigned_name(self, place: int) -> str:
@@ -71,7 +75,9 @@ class Places:
 
     def _statement(self, place: int) -> str:
         where = self[place].where
-        return statement_at(self._files[where.file].code, where.line)
+        statements = statements_at(self._files[where.file].code, where.line)
+        calling = [statement for statement in statements if self[place].call in statement] or statements[:1]
+        return calling[self[place].turn % len(calling)]
 
     def _frame(self, address: int) -> Frame | None:
         if address not in self._frames:

@@ -96,7 +96,11 @@ def assignments(target: str, value: Any) -> Iterator[str]:
         for position, inner in enumerate(value):
             yield from assignments(f"{target}[{position}]", inner)
     else:
-        yield f"{target} = static_cast<std::decay_t<decltype({target})>>({literal(value, target)});"
+        kind, name = f"std::decay_t<decltype({target})>", target.partition(".")[2]
+        number = literal(value, name)
+        fits = f"!std::is_integral_v<{kind}> || decltype({number})({kind}({number})) == {number}"
+        yield f'static_assert({fits}, "the tiling field {name} cannot hold {value}");'
+        yield f"{target} = static_cast<{kind}>({number});"
 
 
 def literal(value: Any, name: str) -> str:

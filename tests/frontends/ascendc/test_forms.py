@@ -27,10 +27,36 @@ def test_a_bare_kernel_gets_its_tiling_struct_from_a_dict():
     assert stack[1].line == line_of("scale.h", "call")
 
 
+def test_tensors_declared_on_one_line_keep_their_own_names(tmp_path):
+    (tmp_path / "k.cpp").write_text(
+        "using namespace AscendC;\n"
+        "__global__ void k() {\n"
+        "    TPipe pipe; TBuf<> one, two; pipe.InitBuffer(one, 32); pipe.InitBuffer(two, 32);\n"
+        "    auto a = one.Get<float>(); auto b = two.Get<float>(); Duplicate(a, 1.0f, 8); Duplicate(b, 2.0f, 8);\n"
+        "}\n"
+    )
+    run = npuviz.run(tmp_path / "k.cpp")
+    assert [run.at(run.steps).read(name)[0] for name in ("a", "b", "one", "two")] == [1, 2, 1, 2]
+
+
+def test_a_tiling_value_that_its_field_cannot_hold_is_refused(tmp_path):
+    (tmp_path / "k.cpp").write_text("struct Tiling { uint16_t rows; };\n__global__ void k(Tiling tiling) {}")
+    with pytest.raises(npuviz.LoadError, match="the tiling field rows cannot hold 70000"):
+        npuviz.run(tmp_path / "k.cpp", args=[{"rows": 70_000}])
+
+
 def test_an_output_may_take_an_inputs_place():
     run = npuviz.run(PROGRAMS / "bare.cpp", args=BARE_ARGS, blocks=3, alias={"y": "x"})
     np.testing.assert_array_equal(run.outputs["y"], run.inputs["x"] * 0.5)
     np.testing.assert_array_equal(run.at(run.steps).read("x"), run.outputs["y"])
+
+
+def test_an_input_that_the_kernel_changes_is_an_output_too():
+    x = np.arange(3 * 128, dtype=np.float32).reshape(3, 128)
+    run = npuviz.run(PROGRAMS / "bare.cpp", args=[x, np.ones_like(x), BARE_ARGS[2]], blocks=2)
+    assert list(run.outputs) == ["y"]
+    np.testing.assert_array_equal(run.inputs["y"], 1)
+    np.testing.assert_array_equal(run.outputs["y"], np.r_[x[:2] / 2, np.ones((1, 128))])
 
 
 def test_a_sample_folder_makes_its_data_and_is_held_to_its_golden_file(copied):
