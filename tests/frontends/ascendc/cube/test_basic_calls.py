@@ -161,7 +161,8 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
         lambda c: to_nz(F16(c)),
     ),
     "by bursts, to rows": product_case(
-        F16, "FixpipeParams<float> p(3, 40, 24, 35); p.nz2ndParams = {true, 1, 0, 0, 35}; Fixpipe(c, c1, p);",
+        F16,
+        "FixpipeParams<float> p(3, 40, 24, 35); p.nz2ndParams = {true, 1, 0, 0, 35}; Fixpipe(c, c1, p);",
         lambda c: F32(c[:20, :35]),
     ),
     "two matrices": product_case(
