@@ -33,16 +33,22 @@ _KERNELS_IN_TURN = 50
 # The real command, which closes as soon as it has painted the run.
 _START = """
 import runpy, sys
-from npuviz.gui.window import MainWindow
+from npuviz.gui import app
 
-def show_and_close(window, show=MainWindow._show_run):
-    show(window)
-    window.repaint()
-    print(flush=True)
-    window.settings.path = None
-    window.close()
+def closing_window(settings, make=app._window):
+    from npuviz.gui.window import MainWindow  # not sooner than the command imports it
 
-MainWindow._show_run, sys.argv = show_and_close, ["npuviz", "vector_add"]
+    def show_and_close(window, show=MainWindow._show_run):
+        show(window)
+        window.repaint()
+        print(flush=True)
+        window.settings.path = None
+        window.close()
+
+    MainWindow._show_run = show_and_close
+    return make(settings)
+
+app._window, sys.argv = closing_window, ["npuviz", "vector_add"]
 runpy.run_module("npuviz", run_name="__main__")
 """
 

@@ -56,10 +56,10 @@ def _get_ready(suffix: str) -> None:
     """A child is often started ahead of its request, and then this costs no one any time."""
     for name in _LATE_IMPORTS:
         importlib.import_module(name)
-    kind = SOURCE_KINDS[suffix.lower()]
-    pkgutil.resolve_name(kind.front_end)
-    if kind.warm_up:
-        pkgutil.resolve_name(kind.warm_up)()
+    if kind := SOURCE_KINDS.get(suffix.lower()):  # that of a launch file or a folder tells nothing
+        pkgutil.resolve_name(kind.front_end)
+        if kind.warm_up:
+            pkgutil.resolve_name(kind.warm_up)()
     if library.is_built(_NATIVE_MODULES):
         op_table()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import npuviz
-from npuviz.runner import Cancelled, execute
+from npuviz.runner import Cancelled, child, execute
 from npuviz.targets import resolve
 from tests.api.conftest import ARGS, line_of
 
@@ -188,3 +188,9 @@ def test_an_engine_that_cannot_be_stored_is_explained(operator, folder, monkeypa
     with pytest.raises(npuviz.LoadError, match="NPUVIZ_CACHE"):
         execute(resolve(operator, args=ARGS), progress=messages.append)
     assert "Running" not in messages
+
+
+def test_a_child_started_for_a_launch_file_runs_any_kernel():
+    child.take_child(".py").close()
+    child.keep_one_warm(".toml")
+    assert npuviz.run("vector_add").ok

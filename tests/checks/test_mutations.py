@@ -22,6 +22,8 @@ RACES = {"pipe-race", "core-race"}
 KERNELS = {kernel.name: kernel.folder for kernel in bundled() if kernel.language == "Ascend C" and not kernel.faulty}
 # The barrier of this one runs only where a product is small.
 OTHER_SHAPES = {"mmad_by_hand": {"args": ["float16[16,256]", "float16[256,16]", "out float32[16,16]", 16, 256, 16]}}
+SHORTER = {"add_tuning": {"args": ["float16[4096]", "float16[4096]", "out float16[4096]", 4096], "blocks": 1}}
+NEEDLESS = {"add_tuning-PIPE_ALL-0"}  # removing it is one of that kernel's lessons
 _CALL = re.compile(r"\b(PipeBarrier|(?:CrossCore)?(?:Set|Wait)Flag)(?:<([^;]*)>)?\(([^;]*)\);")
 
 
@@ -33,7 +35,8 @@ def written_sync():
         for call in _CALL.finditer(source.read_text(encoding="utf-8")):
             label = call[3] if "CrossCore" in call[1] else f"{call[2]}-{call[3] or len(groups)}"
             groups[label].append(call.span())
-        yield from (pytest.param(source, spans, id=f"{name}-{label}") for label, spans in groups.items())
+        named = {f"{name}-{label}": spans for label, spans in groups.items()}
+        yield from (pytest.param(source, spans, id=label) for label, spans in named.items() if label not in NEEDLESS)
 
 
 @pytest.mark.parametrize(("source", "spans"), list(written_sync()))
@@ -63,7 +66,7 @@ def without(recording, steps):
 @pytest.mark.parametrize("name", KERNELS)
 def test_sync_deleted_from_the_recording_is_a_race_if_and_only_if_it_was_needed(name):
     """This reaches the flags that queues and Matmul set, too."""
-    recording = npuviz.run(name)._trace.recording
+    recording = npuviz.run(name, **SHORTER.get(name, {}))._trace.recording
     order = PlainOrder(recording)
     assert not order.has_race(set())
     verdicts = {}
