@@ -32,7 +32,10 @@ _FOR_RUNTIME = "-O1 -g0 -fno-optimize-sibling-calls -ffp-contract=off"
 # The thread sanitizer's hooks, which the runtime defines, are how raw pointers into the chip's memory are seen.
 _FOR_PROGRAMS = "-O0 -g -gdwarf-4 -gno-column-info -fno-builtin-printf -fno-stack-protector -ffp-contract=off"
 _FOR_GCC = "-fsanitize=thread --param tsan-instrument-func-entry-exit=0 -fpermissive -fmax-errors=1"
-_FOR_CLANG = "-Xclang -fsanitize=thread -fno-strict-return -fstandalone-debug -Wno-register -ferror-limit=1"
+_FOR_CLANG = (
+    "-Xclang -fsanitize=thread -fno-strict-return -fstandalone-debug -Wno-register -ferror-limit=1"
+    " -mllvm -tsan-instrument-read-before-write"  # else the read of `*p += 1` has no hook
+)
 
 
 class CompilerError(Exception):
