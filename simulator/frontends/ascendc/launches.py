@@ -173,11 +173,13 @@ class Launches:
             self._memory.write(memory, 0, array.reshape(-1).view(np.uint8))
 
     def _given_outputs(self, given: Given, launched: _Launched) -> tuple[int, ...]:
-        """An input that the kernel changes is an output too, unless that would shift a list of expected values."""
-        if given.outputs and (self._job.reference or isinstance(self._job.expected, list)):
-            return tuple(given.outputs)
-        changed = launched.written - {self._recorder.tensor(tensor).memory for tensor in given.outputs}
-        in_place = [tensor for tensor in given.inputs if self._recorder.tensor(tensor).memory in changed]
+        """Beside declared outputs, an input that the kernel changes is scratch, unless `expected` names it."""
+        named = self._job.expected if isinstance(self._job.expected, dict) else {}
+        in_place = [
+            tensor.id
+            for tensor in map(self._recorder.tensor, given.inputs)
+            if tensor.name in named or (tensor.memory in launched.written and not given.outputs)
+        ]
         return tuple(sorted([*given.outputs, *in_place]))
 
     def _settle(self, launched: _Launched) -> None:
