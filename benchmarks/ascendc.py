@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 
 import npuviz
-from benchmarks.harness import Result, seconds
+from benchmarks.harness import SECONDS_TO_EDIT, Result, seconds
 from simulator.paths import data_folder
 
 _KERNEL = data_folder("kernels") / "add_pipeline"
 _ELEMENTS = 1 << 24
-_SECONDS_TO_EDIT = 2  # in which the next child process gets ready
 _SMALL_PROGRAM = "#include <iostream>\n#include <vector>\nint main() { std::cout << std::vector<int>(3)[0]; }\n"
 
 
@@ -29,7 +28,7 @@ def _large_add() -> Result:
     specs = [f"float16[{_ELEMENTS}]", f"float16[{_ELEMENTS}]", f"out float16[{_ELEMENTS}]"]
     times = []
     for _ in range(4):  # the first compiles
-        time.sleep(_SECONDS_TO_EDIT)
+        time.sleep(SECONDS_TO_EDIT)
         start = time.perf_counter()
         run = npuviz.run(_KERNEL / "add_pipeline.asc", args=[*specs, _ELEMENTS], inputs=[x, y], blocks=32)
         times.append(time.perf_counter() - start)
@@ -49,6 +48,6 @@ def _edit_and_rerun() -> Result:
         for _ in range(4):
             with (kernel / "add_pipeline.asc").open("a") as source:
                 source.write(f"// edited at {time.time()}\n")
-            time.sleep(_SECONDS_TO_EDIT)
+            time.sleep(SECONDS_TO_EDIT)
             times.append(seconds(lambda: npuviz.run(kernel), repeats=1))
     return Result("rerun of add_pipeline after an edit", min(times), "g++ -O0 of a small program", bare, "within", 2)

@@ -7,11 +7,10 @@ from unittest.mock import patch
 import numpy as np
 
 import npuviz
-from benchmarks.harness import Result, seconds
+from benchmarks.harness import SECONDS_TO_EDIT, Result, seconds
 from tests.conformance.mindspore_cases import TIK
 from tests.conformance.mindspore_wheel import operators_folder
 
-_SECONDS_TO_EDIT = 2  # in which the next child process gets ready
 _REPEATS = 5
 
 
@@ -28,7 +27,7 @@ def _with_and_without(name: str) -> Result:
         return npuviz.run(source, entry=case.entry, args=case.args, inputs=inputs).summary()["steps"]
 
     def when_warm() -> float:
-        time.sleep(_SECONDS_TO_EDIT)
+        time.sleep(SECONDS_TO_EDIT)
         return seconds(finish, repeats=1)
 
     steps, checked, unchecked = finish(), [], []

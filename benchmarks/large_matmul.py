@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import npuviz
-from benchmarks.harness import Result, seconds
+from benchmarks.harness import SECONDS_TO_EDIT, Result, seconds
 
 _SIDE = 2048
-_SECONDS_TO_EDIT = 2  # in which the next child process gets ready
 _TILING = dict.fromkeys(("M", "N", "Ka", "Kb", "singleCoreK"), _SIDE) | {
     "singleCoreM": 128,
     "singleCoreN": 256,
@@ -31,7 +30,7 @@ def measure() -> Iterator[Result]:
         return run
 
     def when_warm() -> float:
-        time.sleep(_SECONDS_TO_EDIT)
+        time.sleep(SECONDS_TO_EDIT)
         return seconds(finished, repeats=1)
 
     np.testing.assert_allclose(finished().outputs["c"], wide_a @ wide_b, 1e-3, 1e-3)  # and that compiled it

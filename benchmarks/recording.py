@@ -18,15 +18,13 @@ import numpy as np
 
 import npuviz
 from benchmarks import plain_tik
-from benchmarks.harness import Result, seconds
+from benchmarks.harness import BARE_START, SECONDS_TO_EDIT, Result, seconds
 from simulator.paths import data_folder
 from tests.conformance.mindspore_cases import TIK
 from tests.conformance.mindspore_wheel import operators_folder
 
 _PLAIN = "one NumPy call an instruction"
 _SEEKS = 200
-_SECONDS_TO_EDIT = 2  # in which the next child process gets ready
-_BARE_START = "import pyqtgraph as pg; app = pg.mkQApp(); view = pg.PlotWidget(); view.show(); app.processEvents()"
 
 
 def measure() -> Iterator[Result]:
@@ -54,7 +52,7 @@ def _race(name: str) -> tuple[Any, float, float]:
 
 
 def _when_warm(work: Any) -> float:
-    time.sleep(_SECONDS_TO_EDIT)
+    time.sleep(SECONDS_TO_EDIT)
     return seconds(work, repeats=1)
 
 
@@ -77,7 +75,7 @@ def _rerun() -> Result:
             source.write_text(text.replace("vec_add", operation), encoding="utf-8")
             times.append(_when_warm(lambda: npuviz.run(source, args=["float16[256,256]"] * 3).summary()))
     offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    bare = seconds(lambda: subprocess.run([sys.executable, "-c", _BARE_START], env=offscreen, check=True))
+    bare = seconds(lambda: subprocess.run([sys.executable, "-c", BARE_START], env=offscreen, check=True))
     return Result("a rerun of vector_add after an edit", min(times), "a bare pyqtgraph start", bare, "within", 0.5)
 
 

@@ -17,7 +17,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 import npuviz
-from benchmarks.harness import Result, seconds
+from benchmarks.harness import BARE_START, Result, seconds
 from npuviz.catalog import bundled
 from npuviz.debugger.settings import Settings
 from npuviz.gui.application import application
@@ -28,7 +28,6 @@ from tests.conformance.mindspore_wheel import operators_folder
 
 _MOVES = 100
 _WINDOW_PX = (1680, 1000)
-_BARE_START = "import pyqtgraph as pg; app = pg.mkQApp(); view = pg.PlotWidget(); view.show(); app.processEvents()"
 _KERNELS_IN_TURN = 50
 # The real command, which closes as soon as it has painted the run.
 _START = """
@@ -55,9 +54,7 @@ runpy.run_module("npuviz", run_name="__main__")
 
 def measure() -> Iterator[Result]:
     npuviz.run("vector_add")  # compiles the engine, if need be
-    bare, ours = (
-        min(_until_printing(code) for _ in range(3)) for code in (f"{_BARE_START}; print(flush=True)", _START)
-    )
+    bare, ours = (min(_until_printing(code) for _ in range(3)) for code in (f"{BARE_START}; print(flush=True)", _START))
     yield Result("start to the first picture of vector_add", ours, "a bare pyqtgraph start", bare, "within", 3)
     if sys.platform == "linux":
         yield _growth()

@@ -13,7 +13,6 @@ from simulator.checks.hardware import hardware_findings, has_races
 from simulator.checks.report import NATIVE_MODULES as _CHECK_MODULES
 from simulator.checks.report import find_all, has_stopped
 from simulator.engine.machine import Machine
-from simulator.findings import Finding
 from simulator.performance.advice import Adviser
 from simulator.performance.analysis import Performance
 from simulator.provenance.comparison import Comparison
@@ -52,9 +51,7 @@ _OF_ONE_ORDER = ("inputs", "outputs", "comparisons", "tracer", "uses", "program_
 class Trace:
     """Steps are numbered in recording order, across cores. Only `instruction` may be called from several threads."""
 
-    def __init__(
-        self, recording: Recording, extra_findings: Iterable[Finding] = (), order: OrderName = "program"
-    ) -> None:
+    def __init__(self, recording: Recording, order: OrderName = "program") -> None:
         catalog = recording.catalog
         self.recording, self.chip, self.language = recording, recording.chip, recording.language
         self.cores, self.sites, self.launches, self.prints = (
@@ -71,7 +68,7 @@ class Trace:
         self.layout = LayoutInference(recording, self.instruction)
         self.schedule = Schedule(recording)
         self.steps, self.cycles = recording.steps, self.schedule.cycles
-        self._program_findings = find_all(recording, self.instruction, extra_findings)
+        self._program_findings = find_all(recording, self.instruction)
         self.performance = Performance(recording, self.schedule)
         stopped = has_stopped(recording, self._program_findings)
         self.advice = [] if stopped else Adviser(recording, self.schedule, self.instruction).advise()

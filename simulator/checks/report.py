@@ -30,9 +30,8 @@ def has_stopped(recording: Recording, findings: Iterable[Finding]) -> bool:
     return bool(recording.counts.halted) or any(finding.kind in _STOPS for finding in findings)
 
 
-def find_all(recording: Recording, decoder: Decoder, extra: Iterable[Finding] = ()) -> list[Finding]:
-    """`extra` holds what was learnt from outside the recording."""
-    found = [*recording.catalog.findings, *extra]
+def find_all(recording: Recording, decoder: Decoder) -> list[Finding]:
+    found = list(recording.catalog.findings)
     told = {finding.kind for finding in found}  # a front end that has looked for a kind itself knows better
     stopped = has_stopped(recording, found)
     evidence = Evidence(recording, decoder, Survey(recording, stopped))

@@ -154,22 +154,14 @@ class Launches:
     def _replace_inputs(self, launched: _Launched) -> None:
         """The run's `inputs` take the place of what `main` copied in."""
         memories = [memory for memory in launched.candidates if memory in launched.inputs]
-        tensors = [self._recorder.tensor(launched.tensors[memory]) for memory in memories]
-        wanted = [
-            Wanted(tensor.name, _dtype_of(self._job.inputs, at, tensor.name) or tensor.dtype, None)
-            for at, tensor in enumerate(tensors)
-        ]
-        wanted = [
-            replace(one, shape=(tensor.size_bytes // one.dtype.size,))
-            for one, tensor in zip(wanted, tensors, strict=True)
-        ]
-        present = {
-            one.name: self._memory.contents(memory).view(one.dtype.numpy)
-            for one, memory in zip(wanted, memories, strict=True)
-        }
-        for memory, array in zip(
-            memories, resolve_inputs(self._job.inputs, wanted, self._job.seed, present)[0], strict=True
-        ):
+        wanted, present = [], {}
+        for position, memory in enumerate(memories):
+            tensor = self._recorder.tensor(launched.tensors[memory])
+            dtype = _dtype_of(self._job.inputs, position, tensor.name) or tensor.dtype
+            wanted.append(Wanted(tensor.name, dtype, (tensor.size_bytes // dtype.size,)))
+            present[tensor.name] = self._memory.contents(memory).view(dtype.numpy)
+        arrays, _ = resolve_inputs(self._job.inputs, wanted, self._job.seed, present)
+        for memory, array in zip(memories, arrays, strict=True):
             self._memory.write(memory, 0, array.reshape(-1).view(np.uint8))
 
     def _given_outputs(self, given: Given, launched: _Launched) -> tuple[int, ...]:
@@ -203,7 +195,7 @@ def _dtype_of(supplied: Any, position: int, name: str) -> DType | None:
     value: NDArray[Any] | None = (
         supplied.get(name) if isinstance(supplied, Mapping) else (supplied[position:] or [None])[0]
     )
-    if str(value).endswith(".npy") and not isinstance(value, np.ndarray):
+    if not isinstance(value, np.ndarray) and str(value).endswith(".npy"):
         try:
             value = np.load(str(value), mmap_mode="r")
         except (OSError, ValueError, EOFError):
