@@ -111,7 +111,10 @@ def test_an_edited_input_is_the_users(folder, run, has_ledger):
 
 def test_nothing_that_main_does_costs_the_user_a_file(folder, run, monkeypatch, tmp_path):
     own = {X: SEVENS, Y: SEVENS, GOLDEN: SEVENS * 2, OUTPUT: SEVENS, "notes.txt": SEVENS, "../far.bin": SEVENS}
+    own |= dict.fromkeys(["early.txt", "named.dat", "../kept/a.dat", "../gone/a.dat"], SEVENS)
     put(folder, own)
+    command = f'echo other >"{folder}/named.dat"; echo other > a.dat; cp a.dat {tmp_path}/kept; rm -r {tmp_path}/gone'
+    monkeypatch.setenv("COMMAND", command)
     (folder / OUTPUT).rename(tmp_path / "from the chip.bin")
     (folder / OUTPUT).symlink_to(tmp_path / "from the chip.bin")
     with (folder / "huge.tar").open("wb") as file:
@@ -120,6 +123,7 @@ def test_nothing_that_main_does_costs_the_user_a_file(folder, run, monkeypatch, 
     done = run("destroys")
     assert (kinds(done), done.summary()["compared"]) == ([], ["z"])
     assert are_kept(folder, own)
+    assert (folder / "npuviz-output/named.dat").read_text() == "other\n"
     aside = folder / "npuviz-output" / OUTPUT
     assert str(aside) in said(done, "files")
     np.testing.assert_array_equal(values(aside), 14)
@@ -135,6 +139,8 @@ import os, pathlib, shutil
 x.tofile(pathlib.Path(__file__).resolve().with_name("near.bin"))
 x.tofile({str(folder / "top.bin")!r})
 shutil.rmtree({str(folder / "data")!r})
+os.system({f"echo other > '{folder}/top.bin'"!r})
+__import__("subprocess").run(["cp", __file__, {str(folder / OUTPUT)!r}], check=True)
 os.system("echo other > output/output.bin; rm -rf input; mkdir input")""",
     )
     np.testing.assert_array_equal(run().inputs["x"], 7)

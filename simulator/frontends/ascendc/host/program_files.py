@@ -2,23 +2,16 @@
 
 import ctypes
 import os
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from simulator.errors import LoadError
-from simulator.frontends.ascendc.build.cache import digest
 from simulator.frontends.ascendc.host.places import Places
 from simulator.frontends.ascendc.project.samples.data import SampleData
 from simulator.frontends.ascendc.project.samples.goldens import Traffic, is_raw
-from simulator.frontends.ascendc.project.samples.ledger import Ledger
+from simulator.frontends.ascendc.project.samples.publishing import publish
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
 from simulator.frontends.ascendc.project.samples.stage import Access, Stage
 from simulator.frontends.job import Job
-from simulator.paths import cache_folder
-
-ASIDE = "npuviz-output"
-_MAX_ASIDES = 20
 
 
 class ProgramFiles:
@@ -28,7 +21,7 @@ class ProgramFiles:
         self._job, self._data, self._places, self._remarks = job, data, places, remarks
         self._stage = Stage(scratch / "stage", job.workdir)
         self._folder = self._stage.folder
-        self._answers: dict[Path, ctypes.Array[ctypes.c_char]] = {}
+        self._answers: dict[str, ctypes.Array[ctypes.c_char]] = {}
         self._starts_below = False  # it expects to start in a build folder beside `input` and `output`
         self._has_main = has_main
         self.traffic = Traffic()
@@ -41,15 +34,15 @@ class ProgramFiles:
             if access is Access.COMMAND:
                 if self._has_main:
                     self._data.provide(self._stage, None)
-                self._stage.prepare_command(name)
-                return address
+                self._stage.prepare_command(command := self._stage.redirected(name))
+                return self._answer(command)
             real = self._data_file(place, name, access) if self._has_main else self._stage.real(name)
             path = self._stage.path_for(real, access)
         except OSError as error:
             if access <= Access.READ:
                 return address  # the program's own call will fail in the same way
             raise LoadError(f"the program cannot change {name}: {error.strerror}", str(self._job.source)) from None
-        return ctypes.addressof(self._answers.setdefault(path, ctypes.create_string_buffer(bytes(path))))
+        return self._answer(str(path))
 
     def finish(self) -> None:
         """However the program ended."""
@@ -58,26 +51,10 @@ class ProgramFiles:
         written = self.traffic.written = self._stage.written()
         if self._has_main:
             self._data.publish(self.traffic)
-        if not written or not (refused := Ledger(self._folder).publish(written)):
-            return
-        for ledger_folder, aside in self._asides():
-            moved = {aside / self._relative(path): written[path] for path in refused}
-            with suppress(OSError):
-                ledger_folder.mkdir(parents=True, exist_ok=True)
-                if not Ledger(ledger_folder).publish(moved):
-                    places = ", ".join(map(str, moved))
-                    self._remarks.tell("samples.put-aside", files=self._remarks.names(refused), places=places)
-                    return
-        self._remarks.warn("samples.not-saved", files=self._remarks.names(refused))
+        publish(self._folder, written, self._remarks)
 
-    def _asides(self) -> Iterator[tuple[Path, Path]]:
-        """Where outputs may go whose own place is taken: the folder that lists them, and the one that holds them."""
-        for folder in (self._folder, cache_folder().absolute() / "outputs" / digest(self._folder)):
-            for number in range(1, _MAX_ASIDES):
-                yield folder, folder / (ASIDE if number == 1 else f"{ASIDE}-{number}")
-
-    def _relative(self, path: Path) -> Path:
-        return path.relative_to(os.path.commonpath([path, self._folder]))
+    def _answer(self, text: str) -> int:
+        return ctypes.addressof(self._answers.setdefault(text, ctypes.create_string_buffer(os.fsencode(text))))
 
     def _data_file(self, place: int, name: str, access: Access) -> Path:
         real = self._meant(name, access)

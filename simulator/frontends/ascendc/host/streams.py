@@ -27,6 +27,7 @@ class Streams:
         self._uses: defaultdict[int, dict[int, deque[tuple[int, MemoryUse]]]] = defaultdict(dict)  # by memory, stream
         self._pairs = Counter[tuple[str, int, str, int]]()
         self._fetches: dict[int, tuple[int, int, int]] = {}  # by pinned memory: the last copy's place, stream and task
+        self._pinned_copies: list[tuple[int, int, int, bool]] = []  # place, stream, task, and whether it writes
         self._launch: tuple[int, int] | None = None  # its place and stream
 
     def on_launch_on(self, place: int, stream: int) -> None:
@@ -55,6 +56,19 @@ class Streams:
     def on_fetch(self, place: int, stream: int, pinned: int) -> None:
         """The stream's last task copies to pinned memory of the host's."""
         self._fetches[pinned] = place, stream, self._clocks[stream][stream]
+
+    def on_copy_pinned(self, place: int, stream: int, is_written: int) -> int:
+        """The stream's last task uses pinned memory. Gives an id for `on_touch_pinned`."""
+        self._pinned_copies.append((place, stream, self._clocks[stream][stream], bool(is_written)))
+        return len(self._pinned_copies) - 1
+
+    def on_touch_pinned(self, place: int, copy: int, is_write: int) -> None:
+        copied_at, stream, task, is_written = self._pinned_copies[copy]
+        if task > self._clocks[_HOST][stream]:
+            other = self._places[copied_at]
+            kind = f"{'writes' if is_write else 'reads'}-{'writing' if is_written else 'reading'}"
+            message = Message(f"streams.host-{kind}", call=other.call, line=other.where.line)
+            self._recorder.report("core-race", "error", message, self._places[place].where)
 
     def on_free_pinned(self, pinned: int) -> None:
         if pinned in self._fetches:

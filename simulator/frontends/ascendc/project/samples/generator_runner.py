@@ -17,6 +17,7 @@ import re
 import runpy
 import shlex
 import site
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -55,6 +56,11 @@ class _Watcher:
         os.open = self._opener(os.open, "path", "flags", _access_of_flags)
         for name, accesses in _PATH_FUNCTIONS.items():
             setattr(os, name, self._redirected(getattr(os, name), accesses))
+        system, start = os.system, subprocess.Popen.__init__
+        os.system = lambda command: system(self._command(command))
+        subprocess.Popen.__init__ = (  # type: ignore[method-assign]
+            lambda process, args, *rest, **keywords: start(process, self._command(args), *rest, **keywords)
+        )
         sys.addaudithook(self._audit)
         self._watch_tofile()
 
@@ -65,10 +71,24 @@ class _Watcher:
         if folder_descriptor is not None:
             name = str(Path(f"/proc/self/fd/{folder_descriptor}").readlink() / name)
         real = self._stage.real(name)
-        is_data = real.is_relative_to(self._stage.folder) or real.suffix == ".bin"
-        if real == Path(name) and not is_data:
-            return path  # the temporary files and caches of libraries
+        if real == Path(name) and not self._is_data(real):
+            return path
         return str(self._unwatched(self._stage.path_for, real, access))
+
+    def _is_data(self, real: Path) -> bool:
+        """As opposed to the temporary files and caches of libraries."""
+        return real.is_relative_to(self._stage.folder) or real.suffix == ".bin"
+
+    def _command(self, command: Any) -> Any:
+        if isinstance(command, list | tuple):
+            return [self._command(word) for word in command]
+        text = os.fsdecode(command)
+        # The search cuts a path short at a space.
+        return self._unwatched(
+            self._stage.redirected,
+            text,
+            lambda real: self._is_data(real) or str(self._stage.folder).startswith(f"{real} "),
+        )
 
     def _unwatched(self, function: Callable[..., Any], *arguments: Any) -> Any:
         self.is_watching = False

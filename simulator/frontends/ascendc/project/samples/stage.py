@@ -5,14 +5,17 @@ import os
 import re
 import shutil
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 _MAX_LINKS_INSIDE, _MAX_LINKS_OUTSIDE = 4096, 256  # in one folder; `path_for` finds the other files when asked
 _MAX_COPIED_ENTRIES, _MAX_COPIED_BYTES = 1024, 64 << 20  # for a command that may write to anything
 _SHELL_WORD = re.compile(r"'([^']*)'|\"([^\"]*)\"|([^\s'\";|&<>()=]+)")
+_ABSOLUTE_PATH = re.compile(r"(?:^|(?<=[\s'\";|&<>(=]))/[^\s'\";|&<>()]+")
 _SYSTEM = ("/dev/", "/proc/", "/sys/")
 
 
@@ -50,9 +53,7 @@ class Stage:
     def path_for(self, real: Path, access: Access) -> Path:
         """What the program must use instead."""
         twin = self.twin(real)
-        if str(real).startswith(_SYSTEM) and not (
-            real.is_relative_to(self.folder) or str(real).startswith("/dev/shm/")
-        ):
+        if str(real).startswith(_SYSTEM) and not self._holds(real):
             return real
         if access <= Access.READ:
             return twin if real in self._hidden or os.path.lexists(twin) else real
@@ -82,13 +83,32 @@ class Stage:
         if source:
             twin.symlink_to(source)
 
+    def redirected(self, command: str, is_staged: Callable[[Path], bool] = lambda real: True) -> str:
+        """A shell command, or a word of one, with its absolute paths leading into the stage."""
+
+        def redirect(match: re.Match[str]) -> str:
+            real = Path(match[0])
+            is_program = real.is_file() and os.access(real, os.X_OK) and not real.is_relative_to(self.folder)
+            is_elsewhere = real.is_relative_to(self.root) or (match[0].startswith(_SYSTEM) and not self._holds(real))
+            if is_program or is_elsewhere or len(real.parts) < 3 or not Path(*real.parts[:2]).is_dir():
+                return match[0]
+            return self._plain_root + match[0] if is_staged(real) else match[0]
+
+        return _ABSOLUTE_PATH.sub(redirect, command)
+
     def prepare_command(self, command: str) -> None:
         """Another process is out of sight, so it gets copies: of the files that it names, and of those nearby."""
-        for word in map("".join, _SHELL_WORD.findall(command)):
-            for real in map(self.real, glob.glob(word)):  # noqa: PTH207 (it may be absolute)
-                if real.is_relative_to(self.folder) or not word.startswith("/"):
-                    self.path_for(real, Access.UPDATE)
         waiting, entries_left, bytes_left = deque([self.folder]), _MAX_COPIED_ENTRIES, _MAX_COPIED_BYTES
+        for word in map("".join, _SHELL_WORD.findall(command)):
+            is_redirected = word.startswith(self._plain_root + "/")
+            if not is_redirected and word.startswith("/") and not self.real(word).is_relative_to(self.folder):
+                continue
+            pattern = word.removeprefix(self._plain_root) if is_redirected else word
+            for real in map(self.real, glob.glob(pattern) or [pattern] * is_redirected):  # noqa: PTH207 (absolute)
+                self.path_for(real, Access.UPDATE if real.exists() else Access.LOOK)
+                self._open_folders(real.parent)
+                if is_redirected and real.is_dir():
+                    waiting.appendleft(real)
         while waiting and entries_left > 0:
             self._open_folders(folder := waiting.popleft())
             for twin in _entries(self.twin(folder), entries_left):
@@ -109,6 +129,14 @@ class Stage:
             for twin in twins
             if not twin.is_symlink() and twin.is_file() and twin.stat().st_mtime_ns != self._copies.get(twin)
         }
+
+    @cached_property
+    def _plain_root(self) -> str:
+        """A name for the root that needs no quoting in a command."""
+        return f"/proc/{os.getpid()}/fd/{os.open(self.root, os.O_PATH)}"
+
+    def _holds(self, system_path: Path) -> bool:
+        return system_path.is_relative_to(self.folder) or system_path.is_relative_to("/dev/shm")
 
     def _open_folders(self, real: Path) -> None:
         """Makes the twins of a folder and of those above it folders of links, so that no write passes through one."""

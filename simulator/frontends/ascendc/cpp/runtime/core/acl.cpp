@@ -9,6 +9,7 @@
 #include "files.h"
 #include "memory.h"
 #include "npuviz/launch.h"
+#include "pinned_copies.h"
 
 using namespace npuviz;
 
@@ -134,6 +135,8 @@ aclError aclrtMemcpyAsync(void* target, size_t capacity, const void* source, siz
         if (!allocation_near(uintptr_t(side)) && !pinned_start(side)) return aclrtSynchronizeStream(stream);
     }
     if (const int64_t pinned = pinned_start(target)) ask::fetch(here().place->id, int64_t(stream), pinned);
+    if (pinned_start(target)) note_pinned_copy(int64_t(stream), target, bytes, true);
+    if (pinned_start(source)) note_pinned_copy(int64_t(stream), source, bytes, false);
     return ACL_SUCCESS;
 }
 

@@ -26,6 +26,7 @@ enum Access { LOOK, READ, UPDATE, REPLACE, REMOVE, COMMAND };
 
 bool is_watching;
 pthread_t program_thread;
+std::string watched_program;
 thread_local bool is_asking;
 
 const char* staged(const char* path, Access access) {
@@ -33,7 +34,7 @@ const char* staged(const char* path, Access access) {
     const int error = errno;
     is_asking = true;
     Reply reply{{int64_t(path)}};
-    if (pthread_equal(pthread_self(), program_thread)) {
+    if (is_program_thread()) {
         reply.words[0] = ask::file(here().place->id, access, int64_t(path));
     } else if (const int64_t words[] = {-1, access, int64_t(path)}; !setup.answer("file", words, 3, "", reply.words)) {
         reply = {{int64_t("")}};  // only the program's own thread can leave it
@@ -135,9 +136,16 @@ int replace_imports(dl_phdr_info* object, size_t, void* program) {
 }  // namespace
 
 void watch_files(const char* program) {
-    is_watching = true, program_thread = pthread_self();
-    dl_iterate_phdr(replace_imports, const_cast<char*>(program));
+    is_watching = true, program_thread = pthread_self(), watched_program = program;
+    dl_iterate_phdr(replace_imports, watched_program.data());
 }
+
+// Instrumented code calls this once it is loaded, before any constructor of its own can open a file.
+extern "C" void __tsan_init() {
+    if (is_watching) dl_iterate_phdr(replace_imports, watched_program.data());
+}
+
+bool is_program_thread() { return pthread_equal(pthread_self(), program_thread); }
 
 void stop_watching_files() { is_watching = false; }
 

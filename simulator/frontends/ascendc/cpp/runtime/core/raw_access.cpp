@@ -8,6 +8,7 @@
 #include "cores.h"
 #include "memory.h"
 #include "npuviz/tiling_data.h"
+#include "pinned_copies.h"
 
 namespace npuviz {
 
@@ -59,6 +60,7 @@ isa::Ordering raw_ordering() { return setup.auto_sync ? isa::Ordering::VECTOR_AU
 
 void before_read(const void* pointer, size_t bytes) {
     const auto address = uintptr_t(pointer);
+    if (!running && has_pinned_copies) check_host_access(pointer, bytes, false);
     if (!running || !bytes || !is_chip_memory(address)) return;
     if (address < pending.address + pending.old_bytes.size() && pending.address < address + bytes) finish_raw_store();
     const View view = view_at(address, DType::uint8);
@@ -75,6 +77,7 @@ void before_read(const void* pointer, size_t bytes) {
 
 void before_write(void* pointer, size_t bytes) {
     const auto address = uintptr_t(pointer);
+    if (!running && has_pinned_copies) check_host_access(pointer, bytes, true);
     if (!running || !bytes || !is_chip_memory(address)) return;
     finish_raw_store();
     const View view = view_at(address, DType::uint8);
@@ -120,8 +123,8 @@ void* __tsan_memmove(void* target, const void* source, size_t bytes) { return np
 void* __tsan_memset(void* target, int value, size_t bytes) { return npuviz_memset(target, value, bytes); }
 
 #define HOOKS(bytes)                                                                        \
-    void __tsan_read##bytes(void* pointer) { if (running) before_read(pointer, bytes); }    \
-    void __tsan_write##bytes(void* pointer) { if (running) before_write(pointer, bytes); }  \
+    void __tsan_read##bytes(void* pointer) { if (running || has_pinned_copies) before_read(pointer, bytes); }    \
+    void __tsan_write##bytes(void* pointer) { if (running || has_pinned_copies) before_write(pointer, bytes); }  \
     void __tsan_unaligned_read##bytes(void* pointer) { before_read(pointer, bytes); }       \
     void __tsan_unaligned_write##bytes(void* pointer) { before_write(pointer, bytes); }
 HOOKS(1)
@@ -134,7 +137,6 @@ void __tsan_read_range(void* pointer, size_t bytes) { before_read(pointer, bytes
 void __tsan_write_range(void* pointer, size_t bytes) { before_write(pointer, bytes); }
 
 // The rest of what instrumented code calls. Atomics are the host program's own, in shared_ptr and the like.
-void __tsan_init() {}
 void __tsan_func_entry(void*) {}
 void __tsan_func_exit() {}
 void __tsan_vptr_read(void**) {}
