@@ -10,7 +10,7 @@ from npuviz.launch.options import CHECKS, check_keyword, locate
 from npuviz.launch.source_kinds import SOURCE_KINDS, source_kind
 from npuviz.model import saved_run
 from simulator.errors import LoadError
-from simulator.frontends.ascendc.project.folders import folder_keywords, kernel_keywords
+from simulator.frontends.ascendc.project.folders import folder_keywords, with_kernel_keywords
 from simulator.frontends.job import Job
 from simulator.hints import did_you_mean
 
@@ -47,7 +47,7 @@ def resolve(target: str | os.PathLike[str], **given: Any) -> Job:
             keywords[key] = keywords[key] | checked if both_dicts else checked
 
     if kind.language == "Ascend C":
-        keywords = kernel_keywords(source, keywords.get("chip")) | keywords
+        keywords = with_kernel_keywords(source, keywords)
     if keywords.get("case") is not None and keywords.get("args"):
         if (given.get("case") is not None and given.get("args") is not None) or not {"case", "args"} & {*named}:
             raise LoadError("a case brings its own arguments, so give either case or args", str(source))

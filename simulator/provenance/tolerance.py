@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simulator.dtypes import DType
+from simulator.recording.tolerances import DEFAULT_TOLERANCES
 
 Floats = NDArray[np.float64]
 
-_BY_TYPE = {DType.float16: 1e-3, DType.bfloat16: 8e-3, DType.float32: 1e-4}
 _EPSILON = {DType.float16: 2.0**-10, DType.bfloat16: 2.0**-7, DType.float32: 2.0**-23}
 _LEAST_STEP = {DType.float16: 2.0**-24, DType.bfloat16: 2.0**-133, DType.float32: 2.0**-149}
 _SLACK = 10  # small results often come from larger ones, whose rounding they inherit
@@ -39,7 +39,7 @@ class Tolerance:
         has_products: bool = False,
     ) -> None:
         self._expected, self._dtype, self._inputs, self._has_products = expected, dtype, inputs, has_products
-        self._most = _BY_TYPE.get(dtype, 0.0)
+        self._most = DEFAULT_TOLERANCES.get(dtype, 0.0)
         self.rtol = self._most if rtol is None else rtol
         self._share = max(_SLACK * self._most, min(self.rtol, 0.1))
         self._sample = _ordinary_sample(expected)

@@ -7,6 +7,7 @@ import pytest
 
 import npuviz
 from npuviz.launch.targets import resolve
+from simulator.chip_files import load_chip
 from simulator.frontends.ascendc.opdef.description import Tensor
 from simulator.frontends.ascendc.operators.host import OperatorHost
 from simulator.frontends.ascendc.project.layout import operator_layout
@@ -99,6 +100,43 @@ def test_operators_may_each_have_a_folder_in_op_host_and_op_kernel(twin):
 def test_a_host_may_include_the_json_library(twin):
     edit(twin / "op_host/probe_twin_def.cpp", "struct", "#include <nlohmann/json_fwd.hpp>\nnlohmann::json* j;\nstruct")
     assert host_of(twin).operator.name == "ProbeTwin"
+
+
+def test_a_host_may_zero_an_array_of_variable_length_and_ask_for_bandwidths(twin):
+    probe = twin.with_name("probe")
+    asked = """uint64_t count = 3, rates[2];
+        for (int round = 0; round < 2; ++round) {
+            int64_t sums[count] = {0};
+            static const int fixed[2] = {};
+            plan.set_count(sums[2] += 5 + fixed[1]);
+        }
+        using platform_ascendc::CoreMemType;
+        platform_ascendc::PlatformAscendC().GetCoreMemBw(CoreMemType::HBM, rates[0]);
+        platform_ascendc::PlatformAscendC().GetCoreMemBw(CoreMemType::L2, rates[1]);
+        plan.set_count(plan.get_count() + 10 * rates[0] + 1000 * rates[1]);"""
+    edit(probe / TILING.relative_to(PROBE), "plan.set_count(WholeTiles(shape.GetShapeSize()));", asked)
+    costs = load_chip("910B1").costs
+    (count,) = struct.unpack_from("q", host_of(probe).tile([[ROW], [ROW]], [[ROW]], {}).data)
+    assert count == 5 + 10 * (costs.global_bytes_per_cycle // 24) + 1000 * (costs.l2_bytes_per_cycle // 24)
+
+
+def test_a_kernel_takes_the_settings_of_the_library_that_lists_it(tmp_path):
+    kernel = tmp_path / "csrc/gate/op_kernel/gate.cpp"
+    for folder in (kernel.parent, tmp_path / "csrc/utils", tmp_path / "csrc/others"):
+        folder.mkdir(parents=True)
+    kernel.write_text("__global__ __aicore__ void gate() {}")
+    (tmp_path / "CMakeLists.txt").write_text("project(all)\nset(BASE ${PROJECT_SOURCE_DIR}/csrc)")
+    (tmp_path / "csrc/CMakeLists.txt").write_text("""
+        ascendc_library(other STATIC other.cpp)
+        ascendc_include_directories(other PRIVATE others)
+        set(SOURCES ${BASE}/gate/op_kernel/gate.cpp)
+        ascendc_library(gates STATIC ${SOURCES})
+        ascendc_include_directories(gates PRIVATE ${BASE}/utils ${UNKNOWN}/include)
+        ascendc_compile_definitions(gates PRIVATE -DWIDTH=128 DEPTH=2 -DHAVE_TILING)
+        ascendc_compile_options(gates PRIVATE --cce-auto-sync=off -mllvm)""")
+    job = resolve(kernel.parents[1], defines={"DEPTH": 3}, include_dirs=[tmp_path])
+    assert (job.include_dirs, job.auto_sync) == ((tmp_path, tmp_path / "csrc/utils"), False)
+    assert job.defines == {"WIDTH": "128", "DEPTH": 3, "HAVE_TILING": "1"}
 
 
 def test_automatic_sync_is_the_repositorys_unless_it_is_given():

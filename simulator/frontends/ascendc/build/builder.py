@@ -6,7 +6,7 @@ its headers are named or found, and an edit compiles only the units whose text i
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from simulator.frontends.ascendc.build.prelude import Prelude
 from simulator.frontends.ascendc.build.preprocessed import Preprocessed
 from simulator.frontends.ascendc.build.rewriting import with_member_deferred
 from simulator.frontends.ascendc.build.toolchain import CompilerError
+from simulator.frontends.ascendc.build.variable_arrays import COMPLAINT, with_arrays_zeroed
 from simulator.messages import Message
 from simulator.text import read_text
 
@@ -127,6 +128,11 @@ class Builder:
             try:
                 return self._prelude.compile(text, target, parses_lazily=is_lazy)
             except CompilerError as error:
+                if COMPLAINT in str(error):
+                    zeroed = with_arrays_zeroed(replace(unit, text=text), self._prelude.inspect(text, ())[1])
+                    if zeroed != text:
+                        text = zeroed
+                        continue
                 deferred = with_member_deferred(text, missing_member(str(error)))
                 if is_lazy and deferred == text:
                     raise explain(unit.with_paths(str(error)), unit.files.values(), self.source) from None

@@ -31,6 +31,7 @@ _SETUP_FIELDS: tuple[tuple[str, Any, str], ...] = (
     *((name, c_int64, "int64_t {}") for name in ("architecture", "clock_mhz")),
     ("soc_version", c_char_p, "const char* {}"),
     *((name, c_int64, "int64_t {}") for name in ("auto_sync", "generation", "cube_cores", "vector_cores", "l2_bytes")),
+    *((name, c_int64, "int64_t {}") for name in ("l2_rate", "global_rate")),  # in bytes per cycle, for all cores
     ("capacities", c_int64 * len(Buffer), f"int64_t {{}}[{len(Buffer)}]"),
     ("seconds_left", c_double, "double {}"),
 )  # fmt: skip
@@ -118,6 +119,8 @@ class Runtime:
             cube_cores=chip.core_count("cube"),
             vector_cores=chip.core_count("vector"),
             l2_bytes=chip.costs.l2_kib << 10,
+            l2_rate=round(chip.costs.l2_bytes_per_cycle),
+            global_rate=round(chip.costs.global_bytes_per_cycle),
             capacities=tuple(chip.memory_bytes if each is Buffer.GM else chip.capacity.get(each, 0) for each in Buffer),
             seconds_left=min(seconds, _LONGEST_SECONDS),
             **engine,

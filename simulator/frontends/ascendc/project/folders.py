@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from simulator.chip import Chip
 from simulator.errors import LoadError
 from simulator.frontends.ascendc.build.cpp_text import MAIN, code_only
 from simulator.frontends.ascendc.project import cmake
+from simulator.frontends.ascendc.project.kernel_library import library_keywords
 from simulator.frontends.ascendc.project.layout import has_host
 from simulator.frontends.ascendc.project.operator_folder import USUAL_CHIP, OperatorFolder
 from simulator.frontends.ascendc.project.repository import KERNEL_FOLDER
@@ -48,10 +48,17 @@ def folder_keywords(folder: Path, entry: object = None) -> dict[str, Any]:
     } | _from_cmake(folder)
 
 
-def kernel_keywords(source: Path, chip: Chip | None) -> dict[str, Any]:
-    """Those that an operator's build files set for its kernel, however that is opened."""
-    operator = OperatorFolder.of_kernel(source, chip)
-    return {} if operator is None or operator.auto_sync(source) else {"auto_sync": False}
+def with_kernel_keywords(source: Path, given: dict[str, Any]) -> dict[str, Any]:
+    """Adds those that an operator's build files set for its kernel, however that is opened. The given ones win."""
+    operator = OperatorFolder.of_kernel(source, given.get("chip"))
+    if operator is None:
+        return given
+    stated = library_keywords(source, operator.repository, operator.chip)
+    keywords = stated | ({} if operator.auto_sync(source) else {"auto_sync": False}) | given
+    if stated:
+        keywords["include_dirs"] = (*given.get("include_dirs", ()), *stated["include_dirs"])
+        keywords["defines"] = stated["defines"] | given.get("defines", {})
+    return keywords
 
 
 def _operators_kernel(operator: OperatorFolder, entry: object) -> Path:

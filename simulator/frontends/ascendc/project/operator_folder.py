@@ -28,7 +28,7 @@ _OFF = ("off", "false")
 class OperatorFolder:
     def __init__(self, path: Path, chip: Chip | None = None) -> None:
         self.path, self.repository = path, Repository(path)
-        self._chip = chip.family.lower() if chip else USUAL_CHIP
+        self.chip = chip.family.lower() if chip else USUAL_CHIP
 
     @classmethod
     def of_kernel(cls, kernel: Path, chip: Chip | None) -> Self | None:
@@ -71,10 +71,7 @@ class OperatorFolder:
 
     def is_left_out(self, source: Path) -> bool:
         """By build files that list the tiling's sources one by one, and do not list this."""
-        is_by_pattern = any(one.name.endswith("modules_sources") for one in self._commands)
-        listed = _paths(one for one in self._own("target_sources") if "tiling" in one.arguments[0])
-        is_listed = any(path.is_relative_to(self.path) and path.is_file() for path in listed)
-        return is_listed and not is_by_pattern and source not in self.named_sources()
+        return bool(self._only_sources) and source not in self._only_sources
 
     def host_include_dirs(self) -> list[Path]:
         commands = [one for one in self._own("target_include_directories") if "opapi" not in one.arguments[0]]
@@ -95,9 +92,9 @@ class OperatorFolder:
         stated += [found[1] or "on" for found in map(_AUTO_SYNC.fullmatch, options) if found]
         if stated:
             return stated[-1].lower() not in _OFF
-        entries = (self.repository.settings(name, self._chip) for name in (kernel.stem, self.path.name))
+        entries = (self.repository.settings(name, self.chip) for name in (kernel.stem, self.path.name))
         listed = next((entry.get("auto_sync") for entry in entries if entry), None)
-        return (listed.get(self._chip) if isinstance(listed, dict) else listed) is not False
+        return (listed.get(self.chip) if isinstance(listed, dict) else listed) is not False
 
     def _kernel_options(self, kernel: Path | None = None) -> Iterator[tuple[Command, str]]:
         """Where the commands name several operators, those of the kernel's, if they can be told."""
@@ -109,7 +106,15 @@ class OperatorFolder:
         return ((command, option) for command in commands for word in command.arguments for option in _options(word))
 
     def _own(self, *names: str) -> list[Command]:
-        return [one for one in self._commands if one.name in names and one.arguments and one.is_for(self._chip)]
+        return [one for one in self._commands if one.name in names and one.arguments and one.is_for(self.chip)]
+
+    @cached_property
+    def _only_sources(self) -> set[Path]:
+        """Empty unless the build files list the tiling's sources one by one."""
+        is_by_pattern = any(one.name.endswith("modules_sources") for one in self._commands)
+        listed = _paths(one for one in self._own("target_sources") if "tiling" in one.arguments[0])
+        is_listed = any(path.is_relative_to(self.path) and path.is_file() for path in listed)
+        return set(self.named_sources()) if is_listed and not is_by_pattern else set()
 
     @cached_property
     def _commands(self) -> list[Command]:
@@ -117,11 +122,11 @@ class OperatorFolder:
 
     @cached_property
     def _variables(self) -> dict[str, str]:
-        return self.repository.cmake_variables(self._chip)
+        return self.repository.cmake_variables(self.chip)
 
     def _commands_in(self, operator: Path) -> list[Command]:
         variables, folders = dict(self._variables), (operator, operator / HOST_FOLDER, operator / KERNEL_FOLDER)
-        return [command for folder in folders for command in read_commands(folder, self._chip, variables)]
+        return [command for folder in folders for command in read_commands(folder, self.chip, variables)]
 
 
 def host_texts_in(folder: Path, pattern: str = "**/*") -> Iterator[tuple[Path, str]]:

@@ -14,8 +14,8 @@ from simulator.frontends.ascendc.project.samples.remarks import Remarks
 from simulator.frontends.job import Job
 from simulator.messages import Message, conjoined
 from simulator.recording.recorder import Recorder
+from simulator.recording.tolerances import DEFAULT_TOLERANCES
 
-_USUAL = {"float16": 1e-3, "bfloat16": 8e-3, "float32": 1e-4, "complex64": 1e-4}  # the default tolerances
 _NEAR_MISSES, _MOST_NEAR_MISSES = 1e-3, 0.1  # shares of the elements
 _ATOL_IN_RTOLS = 10
 
@@ -41,7 +41,7 @@ def expect_case(job: Job, fitted: Fitted, recorder: Recorder, remarks: Remarks) 
         if not operand.expected or name in (job.expected or ()):
             continue
         got = recorder.array(tensors[name].id).reshape(-1).astype(np.float64)
-        limits = _limits(job, fitted, position, operand.dtype)
+        limits = _limits(job, fitted, position, operand)
         rounded = (_rounded(values, operand) for values in operand.expected)
         expected, misses = min(
             ((each, _misses(got, each, limits, operand)) for each in rounded), key=lambda pair: pair[1]
@@ -57,12 +57,16 @@ def expect_case(job: Job, fitted: Fitted, recorder: Recorder, remarks: Remarks) 
         remarks.warn("cases.differs", names=", ".join(differing), case=fitted.case.name, doubts=conjoined(doubts))
 
 
-def _limits(job: Job, fitted: Fitted, position: int, dtype: str) -> Limits:
+def _limits(job: Job, fitted: Fitted, position: int, output: Operand) -> Limits:
     """The case's own are often for a later chip, so one that is tighter than the type's default is left aside."""
-    stated, usual = fitted.material.limits, _USUAL.get(dtype, np.inf)
-    own = stated.get(position) or stated.get(dtype) or stated.get("") or Limits()
+    stated, usual = fitted.material.limits, _usual(output) or np.inf
+    own = stated.get(position) or stated.get(output.dtype) or stated.get("") or Limits()
     rtol, atol = (limit if limit and usual <= limit < 1 else None for limit in (own.rtol, own.atol))
     return Limits(rtol if job.rtol is None else job.rtol, atol if job.atol is None else job.atol, own.share)
+
+
+def _usual(output: Operand) -> float:
+    return DEFAULT_TOLERANCES.get(stored_type(output), 0.0)
 
 
 def _rounded(values: NDArray[Any], output: Operand) -> NDArray[Any]:
@@ -73,12 +77,12 @@ def _rounded(values: NDArray[Any], output: Operand) -> NDArray[Any]:
 def _atol(expected: NDArray[Any], limits: Limits, output: Operand) -> float:
     if limits.atol is not None:
         return limits.atol
-    usual, sizes = _USUAL.get(output.dtype, 0.0), np.abs(expected.astype(np.float64))
+    usual, sizes = _usual(output), np.abs(expected.astype(np.float64))
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     return usual * min(1.0, _ATOL_IN_RTOLS * float(np.quantile(sizes, 0.9))) if sizes.size else usual
 
 
 def _misses(got: NDArray[np.float64], expected: NDArray[Any], limits: Limits, output: Operand) -> int:
-    rtol = _USUAL.get(output.dtype, 0.0) if limits.rtol is None else limits.rtol
+    rtol = _usual(output) if limits.rtol is None else limits.rtol
     with np.errstate(all="ignore"):
         return int((~np.isclose(got, expected.astype(np.float64), rtol, _atol(expected, limits, output), True)).sum())

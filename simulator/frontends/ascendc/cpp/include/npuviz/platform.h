@@ -109,6 +109,7 @@ public:
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
     uint32_t GetCoreNumVector() const { return 0; }
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
+    void GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const;  // a cube core's share
     uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return 1 << 20; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }

@@ -126,6 +126,13 @@ uint32_t PlatformAscendC::GetCoreNumAiv() const { return vector_core_count(); }
 Architecture PlatformAscendC::GetCurNpuArch() const { return Architecture(setup.architecture); }
 void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const { bytes = usable_bytes(memory); }
 
+void PlatformAscendC::GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const {
+    const int64_t whole = memory == CoreMemType::L2    ? setup.l2_rate
+                          : memory == CoreMemType::HBM ? setup.global_rate
+                                                       : 0;
+    bytes_per_cycle = whole / cube_core_count();
+}
+
 uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
     return cube_cores && vector_cores > cube_cores ? ceil_div(slices, vector_cores / cube_cores) : slices;
 }
