@@ -25,7 +25,7 @@ from simulator.provenance.uses import Uses
 from simulator.recording import NATIVE_MODULES as _RECORDING_MODULES
 from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
-from simulator.recording.records import Tensor, Variable
+from simulator.recording.records import Frame, Tensor, Variable
 from simulator.replay.hardware import HardwareRun
 from simulator.replay.layout_inference import LayoutInference
 from simulator.replay.state import Replay, State
@@ -169,6 +169,14 @@ class Trace:
 
     def steps_touching(self, tensor_ids: Iterable[int]) -> NDArray[np.bool_]:
         return self._usage.steps_touching(tensor_ids)
+
+    def library_line(self, finding: Finding) -> Frame | None:
+        """Where in a header library the finding's instruction was issued, if the user's line called one."""
+        if finding.step is None or finding.step >= self.steps:
+            return None
+        site = self.sites[self.site_of[finding.step]]
+        is_its_line = (site.stack[0].file, site.stack[0].line) == (finding.file, finding.line)
+        return site.library[0] if site.library and is_its_line else None
 
     def line_cycles(self) -> dict[tuple[str, int], int]:
         """Busy cycles by the innermost line, for every line that issued something."""

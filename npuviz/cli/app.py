@@ -12,7 +12,7 @@ import typer
 from npuviz.api.run import Run
 from npuviz.cli import report
 from npuviz.cli.batch import Batch, run_all
-from npuviz.cli.options import parse_cores, parse_cycles, with_run_options
+from npuviz.cli.options import parse_cores, parse_cycles, with_program_words, with_run_options
 from npuviz.cli.statuses import CLEAN, COULD_NOT_START, FAULTY, INTERRUPTED
 from npuviz.cli.window import open_target
 from npuviz.launch.bundled import bundled
@@ -294,8 +294,12 @@ def print_refusal(error: LoadError, as_json: bool) -> None:
 
 
 def dispatch(words: list[str]) -> int:
-    commands = [command.name for command in app.registered_commands]
+    commands = {command.name: command.callback for command in app.registered_commands}
     chosen = app if words[0] in (*commands, *_HELP_FLAGS, "--version") else window_app
+    if chosen is window_app:
+        words = with_program_words(words)
+    elif "words" in getattr(commands.get(words[0]), "__annotations__", ()):
+        words = [words[0], *with_program_words(words[1:])]
     try:
         return int(chosen(words, prog_name="npuviz", standalone_mode=False))
     except typer.Abort:

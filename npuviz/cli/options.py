@@ -18,6 +18,7 @@ def _option(panel: str, flag: str, metavar: str | None, help_text: str) -> Any:
     return typer.Option(*flag.split(), metavar=metavar, help=help_text, rich_help_panel=panel, show_default=False)
 
 
+WORD_FLAG = "--word"
 _Texts = list[str] | None
 
 
@@ -26,6 +27,7 @@ def _keywords(
     args: Annotated[
         _Texts, _option(_KERNEL, "--arg", "VALUE", "Its next argument: 'float16[8,2048]', a Python literal, or text.")
     ] = None,
+    words: Annotated[_Texts, typer.Option(WORD_FLAG, hidden=True)] = None,
     kwargs: Annotated[_Texts, _option(_KERNEL, "--kwarg", "NAME=VALUE", "A keyword argument, read alike.")] = None,
     workdir: Annotated[str | None, _option(_KERNEL, "--workdir", "DIR", "Where it runs: the source's folder.")] = None,
     max_steps: Annotated[int | None, _option(_KERNEL, "--max-steps", "N", "Instruction limit: 50 million.")] = None,
@@ -60,7 +62,8 @@ def _keywords(
     ] = None,
 ) -> dict[str, Any]:
     keywords = dict(locals()) | {
-        "args": [parse_argument(text) for text in args] if args else None,
+        "args": [*map(parse_argument, args or ()), *(words or ())] or None,
+        "words": None,
         "kwargs": _by_name("--kwarg", kwargs, parse_argument),
         "inputs": _by_name("--in", inputs, _number_or_text),
         "expected": _by_name("--expect", expected, str),
@@ -68,6 +71,14 @@ def _keywords(
         "defines": _by_name("-D", [text if "=" in text else f"{text}=1" for text in defines or ()], str),
     }
     return {key: value for key, value in keywords.items() if value is not None}
+
+
+def with_program_words(words: list[str]) -> list[str]:
+    """Those after `TARGET --` are the program's command line, and stay text."""
+    if "--" not in words[1:]:
+        return words
+    end = words.index("--", 1)
+    return [*words[:end], *(part for word in words[end + 1 :] for part in (WORD_FLAG, word))]
 
 
 def _by_name(flag: str, pairs: _Texts, read: Callable[[str], Any]) -> dict[str, Any] | None:

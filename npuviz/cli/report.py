@@ -201,6 +201,8 @@ def _print_findings(console: Console, run: Result) -> None:
         console.print(Text("    ") + message if console.soft_wrap else indented)
         for line in _quoted(run.trace.sources.get(finding.file or "", ""), finding.line):
             console.print(line)
+        if inner := run.trace.library_line(finding):
+            console.print(plain(f"    in the library, at {_place(inner.file, inner.line)}", "dim"))
 
 
 def _heading(finding: Finding, run: Result) -> Text:

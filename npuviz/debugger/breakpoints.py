@@ -85,7 +85,7 @@ class Breakpoints:
             return
         for site, count in zip(trace.sites, tally(trace).instructions.sum(axis=1), strict=True):
             if count:
-                self._issued.update(dict.fromkeys(((frame.file, frame.line) for frame in site.stack), int(count)))
+                self._issued.update(dict.fromkeys(((frame.file, frame.line) for frame in site.frames), int(count)))
         points, self._points = self._points, {}
         for at, point in points.items():
             if isinstance(at, OnLine) and at.file in trace.sources:

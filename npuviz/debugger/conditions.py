@@ -109,7 +109,7 @@ class Condition:
         }
         known, inspection = [*columns, *(variable.name for variable in declared)], inspection_of(trace)
         examples = {
-            site.stack: step
+            site.frames: step
             for site, step in zip(trace.sites, trace.recording.first_steps.tolist(), strict=True)
             if step >= 0
         }

@@ -46,7 +46,7 @@ def _mentioning(trace: Trace, steps: np.ndarray, word: str) -> np.ndarray:
     if word.upper() in Pipe.__members__:
         return trace.pipe_of[steps] == Pipe[word.upper()]
     if word.isdecimal():
-        sites = [any(str(frame.line) == word for frame in site.stack) for site in trace.sites]
+        sites = [any(str(frame.line) == word for frame in site.frames) for site in trace.sites]
         return np.array(sites, bool)[trace.site_of[steps]]
     found = np.array([word in f"{site.op} {site.call}".lower() for site in trace.sites], bool)[trace.site_of[steps]]
     ids = [tensor.id for tensor in trace.tensors if word in f"{tensor.unique_name} {tensor.alias}".lower()]
@@ -75,7 +75,7 @@ def line_costs(trace: Trace) -> dict[Line, LineCost]:
     by_line: dict[Line, np.ndarray] = defaultdict(lambda: np.zeros(len(Pipe)))
     for site, cycles in zip(trace.sites, busy, strict=True):
         if cycles.any():
-            for line in {(frame.file, frame.line) for frame in site.stack}:
+            for line in {(frame.file, frame.line) for frame in site.frames}:
                 by_line[line] += cycles
     total = busy.sum()
     return {line: LineCost(cycles.sum() / total, Pipe(int(cycles.argmax()))) for line, cycles in by_line.items()}

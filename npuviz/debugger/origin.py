@@ -124,7 +124,7 @@ class OriginTree:
 
     def _branch_for(self, hop: Hop, parent: Branch | None) -> Branch:
         site = None if hop.step is None else self.trace.sites[self.trace.site_of[hop.step]]
-        key = (hop.cell.tensor.declaration, site and (site.op, site.stack), hop.kind, hop.cell.is_inside)
+        key = (hop.cell.tensor.declaration, site and (site.op, site.frames), hop.kind, hop.cell.is_inside)
         branch = parent
         while branch and branch.key != key:
             branch = branch.parent

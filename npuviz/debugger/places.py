@@ -10,7 +10,7 @@ import numpy as np
 
 from npuviz.debugger.anchors import carried, follow_line, steps_of_line
 from npuviz.debugger.lanes import lanes_of
-from npuviz.debugger.session import Cursor, Session, cursor_at
+from npuviz.debugger.session import Cursor, Session, cursor_after, cursor_at
 from npuviz.debugger.tally import tally
 from npuviz.debugger.walk import sites_with_data
 from npuviz.model.bookmarks import Bookmark
@@ -147,9 +147,9 @@ def _same_place(last: Place, new: Trace) -> Cursor | None:
         return None
     if cursor.done:
         core = _same_core(new, cursor.core)
-        return Cursor(core, int(new.steps_of(core)[-1]), True, new.cycles)
+        return cursor_after(new, int(new.steps_of(core)[-1]), new.cycles)
     step = _same_step(old, new, cursor.step)
-    return cursor_at(new, step, min(cursor.frame, len(new.sites[new.site_of[step]].stack) - 1))
+    return cursor_at(new, step, min(cursor.frame, len(new.sites[new.site_of[step]].frames) - 1))
 
 
 def _same_core(new: Trace, core: int) -> int:

@@ -175,23 +175,33 @@ class Session:
         """The call stack at the cursor, innermost first; empty where there is no step."""
         if self.trace is None or self.step is None:
             return ()
-        return self.trace.sites[self.trace.site_of[self.step]].stack
+        return self.trace.sites[self.trace.site_of[self.step]].frames
+
+    @property
+    def is_in_library(self) -> bool:
+        """The user has stepped into a header library. Moves through time then stay in it."""
+        return (
+            self.trace is not None and self.step is not None and self.cursor.frame < users_frame(self.trace, self.step)
+        )
+
+    def at_same_level(self, cursor: Cursor) -> Cursor:
+        return replace(cursor, frame=0) if self.is_in_library else cursor
 
     def go_to(self, step: int, *, remember: bool = True) -> None:
         """Focus the core of `step`, just before it. `trace.steps` is the end of the run."""
         if self.trace is not None:
-            self.move(cursor_at(self.trace, step), remember=remember)
+            self.move(self.at_same_level(cursor_at(self.trace, step)), remember=remember)
 
     def go_to_cycle(self, cycle: float, *, remember: bool = False) -> None:
         if self.trace is not None and self.trace.cores:
-            self.move(_cursor_at_cycle(self.trace, self.core, int(cycle)), remember=remember)
+            self.move(self.at_same_level(_cursor_at_cycle(self.trace, self.core, int(cycle))), remember=remember)
 
     def go_to_finding(self, finding: Finding) -> None:
         """Show its step, its line, its cells and its bars together."""
         if self.trace is None:
             return
         if finding.step is not None:
-            self.go_to(finding.step)
+            self.move(cursor_at(self.trace, finding.step))
         cells = finding_cells(self.trace, finding, self.core)
         self.light(cells, [step for step in (finding.step, *finding.related) if step is not None])
         if cells:
@@ -223,7 +233,7 @@ class Session:
     def focus_core(self, core: int) -> None:
         """Look at another core at the same moment."""
         if self.trace is not None and core != self.core and 0 <= core < len(self.trace.cores):
-            self.move(_cursor_at_cycle(self.trace, int(core), self.cycle))
+            self.move(self.at_same_level(_cursor_at_cycle(self.trace, int(core), self.cycle)))
 
     def pick_frame(self, frame: int) -> None:
         if 0 <= frame < len(self.stack):
@@ -306,13 +316,23 @@ class Session:
             listener(changes)
 
 
-def cursor_at(trace: Trace, step: int, frame: int = 0) -> Cursor:
+def users_frame(trace: Trace, step: int) -> int:
+    """The innermost that is no header library's."""
+    return len(trace.sites[trace.site_of[step]].library)
+
+
+def cursor_after(trace: Trace, step: int, cycle: int) -> Cursor:
+    return Cursor(int(trace.core_of[step]), step, True, cycle, users_frame(trace, step))
+
+
+def cursor_at(trace: Trace, step: int, frame: int | None = None) -> Cursor:
     """Just before `step`, or at the end of the run if there is no such step."""
     if not trace.steps:
         return Cursor()
     if step >= trace.steps:
-        return Cursor(int(trace.core_of[-1]), trace.steps - 1, True, trace.cycles)
+        return cursor_after(trace, trace.steps - 1, trace.cycles)
     step = max(int(step), 0)
+    frame = users_frame(trace, step) if frame is None else frame
     return Cursor(int(trace.core_of[step]), step, False, int(trace.schedule.start[step]), frame)
 
 
@@ -334,7 +354,9 @@ def _cursor_at_cycle(trace: Trace, core: int, cycle: int) -> Cursor:
     if not len(steps):
         return Cursor(core, cycle=cycle)
     step = int(trace.schedule.step_at(core, cycle))
-    return Cursor(core, step, bool(step == steps[-1] and trace.schedule.end[step] <= cycle), cycle)
+    return Cursor(
+        core, step, bool(step == steps[-1] and trace.schedule.end[step] <= cycle), cycle, users_frame(trace, step)
+    )
 
 
 def _state_at(trace: Trace, cursor: Cursor) -> State:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from npuviz.debugger.operations import step_operation
-from npuviz.debugger.session import Session
+from npuviz.debugger.session import Session, users_frame
 from npuviz.debugger.walk import walk_of
 
 
@@ -11,15 +11,15 @@ def step_instruction(session: Session, direction: int) -> None:
     if walk := walk_of(session):
         target = walk.position(session.cursor) + direction
         if target <= len(walk.steps):
-            session.move(walk.cursor(target), remember=False)
+            session.move(session.at_same_level(walk.cursor(target)), remember=False)
 
 
 def step_into(session: Session, direction: int) -> None:
-    """To the next line that issues an instruction, however deep in calls."""
+    """To the next line that issues an instruction, however deep in calls. A library is entered a call at a time."""
     if session.cursor.frame and direction > 0:
         session.pick_frame(session.cursor.frame - 1)
     else:
-        _step_line(session, len(session.stack), direction, descend=True)
+        _step_line(session, len(session.stack) - _skipped(session), direction, descend=True)
 
 
 def step_over(session: Session, direction: int) -> None:
@@ -53,6 +53,13 @@ def go_to_end(session: Session) -> None:
         session.move(replace(walk.cursor(len(walk.steps)), cycle=walk.trace.cycles))
 
 
+def _skipped(session: Session) -> int:
+    """The frames of a library that the user has not stepped into."""
+    if session.trace is None or session.step is None or session.is_in_library:
+        return 0
+    return users_frame(session.trace, session.step)
+
+
 def _step_line(session: Session, depth: int, direction: int, *, descend: bool = False) -> None:
     if not (walk := walk_of(session)) or (session.done and direction > 0):
         return
@@ -64,7 +71,8 @@ def _step_line(session: Session, depth: int, direction: int, *, descend: bool = 
         shared = next(
             (level for level, pair in enumerate(zip(origin, path, strict=False)) if pair[0] != pair[1]), depth
         )
-        depth = len(path) if descend else min(shared + 1, depth)
+        library = 0 if session.is_in_library else users_frame(walk.trace, int(walk.steps[target]))
+        depth = min(len(path) - library, len(path) if descend else min(shared + 1, depth))
     if direction < 0:
         target = walk.visit_start(target, depth)
     session.move(walk.cursor(target, depth), remember=False)

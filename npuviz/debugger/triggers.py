@@ -54,7 +54,7 @@ class OnLine(Trigger):
 
     def depth_in(self, trace: Trace, site: int) -> int:
         """How many calls deep the line is in that site's stack; 0 if it is not there."""
-        frames = enumerate(reversed(trace.sites[site].stack), 1)
+        frames = enumerate(reversed(trace.sites[site].frames), 1)
         return max((depth for depth, frame in frames if (frame.file, frame.line) == (self.file, self.line)), default=0)
 
     def probe(self, trace: Trace) -> Probe:

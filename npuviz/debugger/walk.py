@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from npuviz.debugger.session import Cursor, Session, cursor_at
+from npuviz.debugger.session import Cursor, Session, cursor_after, cursor_at
 from simulator.recording.records import Frame
 
 if TYPE_CHECKING:
@@ -34,19 +34,19 @@ class Walk:
         return bisect_left(self.steps, cursor.step) + cursor.done
 
     def path(self, position: int) -> Path:
-        return self.trace.sites[self.trace.site_of[self.steps[position]]].stack[::-1]
+        return self.trace.sites[self.trace.site_of[self.steps[position]]].frames[::-1]
 
     def cursor(self, position: int, depth: int | None = None) -> Cursor:
-        """The cursor at `position`, looking at the frame `depth` calls deep (by default the innermost)."""
+        """The cursor at `position`, looking at the frame `depth` calls deep (by default the user's innermost)."""
         if position >= len(self.steps):
             finish = int(self.trace.schedule.end[self.steps].max())
-            return Cursor(self.core, int(self.steps[-1]), True, finish)
+            return cursor_after(self.trace, int(self.steps[-1]), finish)
         position = max(position, 0)
-        frame = max(len(self.path(position)) - depth, 0) if depth else 0
+        frame = max(len(self.path(position)) - depth, 0) if depth else None
         return cursor_at(self.trace, int(self.steps[position]), frame)
 
     def sites(self, test: Callable[[Path], bool]) -> NDArray[np.bool_]:
-        return np.array([test(site.stack[::-1]) for site in self.trace.sites])
+        return np.array([test(site.frames[::-1]) for site in self.trace.sites])
 
     def stretches(self, start: int, direction: int, stop: int) -> Iterator[NDArray[np.int64]]:
         """The positions from `start` up to `stop`, in ever longer pieces, so that what is near is found at once."""

@@ -112,7 +112,7 @@ class _Events:
         self._names = texts(_fields(name=site.op) for site in trace.sites)
         self._calls = texts(f",{_fields(detail=site.call)}" for site in trace.sites)
         self._codes = texts(
-            _fields(pc_addr=hex(index), code="\n".join(f"{frame.file}:{frame.line}" for frame in site.stack))
+            _fields(pc_addr=hex(index), code="\n".join(f"{frame.file}:{frame.line}" for frame in site.frames))
             for index, site in enumerate(trace.sites)
         )
         self._routes = texts(f"{source.name}To{target.name}" for source in pipes for target in pipes)

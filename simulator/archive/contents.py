@@ -100,7 +100,7 @@ class Contents(Records):
 
     def _check_lines(self) -> None:
         require(all(saved.site.stack for saved in self.sites), "an instruction has no line")
-        frames = [frame for saved in self.sites for frame in saved.site.stack]
+        frames = [frame for saved in self.sites for frame in saved.site.frames]
         frames += [one.where for of in (self.declarations, self.variables, self.prints) for one in of if one.where]
         lines = [one.line for placed in (frames, self.findings, self.operations) for one in placed]
         require(all(_within(line, _INT32_END) for line in lines), "a source has no such line")

@@ -78,7 +78,7 @@ class ScalarFlow:
     def _calls(self) -> NDArray[np.int64]:
         """By site: a number that it shares with the others of its instruction and place in the source."""
         numbers: dict[object, int] = defaultdict(lambda: len(numbers))
-        return np.array([numbers[site.op, site.stack] for site in self._recording.catalog.sites], np.int64)
+        return np.array([numbers[site.op, site.frames] for site in self._recording.catalog.sites], np.int64)
 
     @cached_property
     def _load_types(self) -> NDArray[np.int64]:

@@ -134,6 +134,9 @@ class Recorder:
         """A local tensor. Past the capacity, the buffer grows and the checks report `buffer-overflow`."""
         return self._place(Placement(len(self.catalog.placements), declaration, address, size_bytes, copy))
 
+    def resize(self, tensor_id: int, size_bytes: int) -> None:
+        self._place(replace(self.catalog.placements[tensor_id], size_bytes=size_bytes))
+
     def allocate(self, size_bytes: int, contents: NDArray[Any] | None = None, *, zeros: bool = False) -> int:
         """Global memory. With no contents it holds garbage, or zeros, which cost nothing until they are touched."""
         return self._add(self.memories.allocate(size_bytes, contents, zeros))
@@ -149,8 +152,7 @@ class Recorder:
         writes = self._writes_to(tensor.memory)
         ends = writes["start"] + np.maximum((writes["count"] - 1) * writes["stride"], 0) + writes["length"]
         elements = -(-(int(ends.max(initial=tensor.address)) - tensor.address) // tensor.dtype.size)
-        size_bytes = min(elements * tensor.dtype.size, tensor.size_bytes)
-        self._place(replace(self.catalog.placements[tensor_id], size_bytes=size_bytes))
+        self.resize(tensor_id, min(elements * tensor.dtype.size, tensor.size_bytes))
 
     def tensor(self, tensor_id: int) -> Tensor:
         return self.catalog.tensor(tensor_id)
@@ -207,7 +209,7 @@ class Recorder:
         start, self._pool_used = self._pool_used, self._pool_used + len(words)
         self._table("pool", self._pool_used)[start : self._pool_used] = words
         self._table("sites", position + 1)[position] = (OP_NUMBERS[op.name], start, len(varying), ordering, 0)
-        for frame in site.stack:
+        for frame in site.frames:
             self._see(frame)
         return self._add(site)
 

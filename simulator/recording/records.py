@@ -85,6 +85,12 @@ class Site:
     stack: tuple[Frame, ...]  # the user's frames, innermost first
     spelling: dict[str, str]  # the API's names for the instruction's fields, where they differ
     notes: tuple[Note, ...] = ()
+    library: tuple[Frame, ...] = ()  # the frames of a header library inside `stack[0]`, innermost first
+
+    @property
+    def frames(self) -> tuple[Frame, ...]:
+        """All that a user can step into."""
+        return self.library + self.stack
 
 
 @dataclass(frozen=True)

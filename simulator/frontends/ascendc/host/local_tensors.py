@@ -15,6 +15,7 @@ class LocalTensors:
         self._declarations: dict[tuple[str, str, int, int], int] = {}
         self._first_owners: dict[tuple[Frame, str], str] = {}
         self._tensors: dict[tuple[int, int, int], int] = {}
+        self._families: dict[tuple[str | Frame, ...], int] = {}
         self._scopes: dict[tuple[int, int], int] = {}
 
     def on_label(self, place: int, text: str = "") -> int:
@@ -28,7 +29,7 @@ class LocalTensors:
         """Lines that give one name to one queue's buffers share a declaration."""
         owner = self.labels[label] if label >= 0 else ""
         name = text or self._names.assigned(self._places[place], has_owner=bool(owner))
-        if self._first_owners.setdefault((self._places[place].where, name), owner) != owner and not text:
+        if self._first_owners.setdefault((self._places[place].frames[0], name), owner) != owner and not text:
             name = ""  # the line serves several queues, as in a class that is given a pointer to one
         name = name or owner or Buffer(buffer).name.lower()
         key = name, owner, buffer, dtype
@@ -40,6 +41,17 @@ class LocalTensors:
         if placed not in self._tensors:
             self._tensors[placed] = self._recorder.place(*placed, copy)
         return self._tensors[placed], placed[0]
+
+    def on_tile_family(self, place: int) -> int:
+        """The same for the lines of one call of the function that asks a library for tiles."""
+        _, asking, *callers = self._places[place].frames
+        return self._families.setdefault((asking.function, *callers), len(self._families))
+
+    def on_grow_tile(self, tensor: int, size_bytes: int) -> int:
+        """Cores and launches share a tile's tensor, which is as long as the longest of theirs."""
+        size_bytes = max(size_bytes, self._recorder.tensor(tensor).size_bytes)
+        self._recorder.resize(tensor, size_bytes)
+        return size_bytes
 
     def on_scope(self, *declarations: int) -> int:
         scope = -1

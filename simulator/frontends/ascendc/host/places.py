@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from simulator.frontends.ascendc.build.cpp_text import plain_function_name
 from simulator.frontends.ascendc.host.libraries import Libraries
+from simulator.frontends.ascendc.project.header_libraries import library_folder
 from simulator.recording.annotations import ReturnAddress
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
@@ -14,16 +15,18 @@ _RAW_ACCESS = re.compile(r"__tsan_(?:unaligned_)?(read|write)|(?:__tsan|npuviz)_
 
 @dataclass(frozen=True)
 class Place:
-    stack: tuple[Frame, ...]  # innermost first, and never empty
+    frames: tuple[Frame, ...]  # innermost first, and never empty
     calls: tuple[tuple[str, int], ...]  # what each frame calls, and which of several such calls on its line that is
+    call: str  # what the user's innermost line calls
+    library_depth: int = 0  # how many frames of a header library lie inside that line
 
     @property
-    def call(self) -> str:
-        return self.calls[0][0]
+    def stack(self) -> tuple[Frame, ...]:
+        return self.frames[self.library_depth :]
 
     @property
     def where(self) -> Frame:
-        return self.stack[0]
+        return self.frames[self.library_depth]
 
 
 class Places:
@@ -36,17 +39,27 @@ class Places:
     def __getitem__(self, place: int) -> Place:
         return self._places[place]
 
-    def on_place(self, *returns: int) -> tuple[int, int]:
-        """Also gives how many frames lie inside the user's innermost."""
+    def on_place(self, launcher: int, *returns: int) -> tuple[int, int, bool, bool]:
+        """Also gives how many frames are ours, whether the next is a library's, and whether all the others are too.
+
+        In such a kernel, the user's line is that of the launch, whose place is `launcher`.
+        """
         calls = [address - 1 for address in returns]
         frames = list(map(self._frame, calls))
         own = next((position for position, frame in enumerate(frames) if frame), len(calls))
         call = self._api_name(calls[own - 1]) if 0 < own < len(calls) else "The program"
         stack = tuple(filter(None, frames)) or (self._fallback,)
+        is_all_library = launcher >= 0 and all(library_folder(frame.file) for frame in stack)
         called = [call, *(frame.function.rpartition("::")[2] for frame in stack)]
         addresses = [address for address, frame in zip(calls, frames, strict=True) if frame] or [0]
-        self._places.append(Place(stack, tuple(map(self._turn, stack, called, addresses))))
-        return len(self._places) - 1, own
+        turns = tuple(map(self._turn, stack, called, addresses))
+        if is_all_library:
+            stack, turns = stack + self._places[launcher].frames, turns + self._places[launcher].calls
+        depth = next((depth for depth, frame in enumerate(stack) if not library_folder(frame.file)), 0)
+        if not is_all_library and called[depth].isidentifier() and called[depth] != "lambda":
+            call = called[depth]
+        self._places.append(Place(stack, turns, call, depth))
+        return len(self._places) - 1, own, depth > 0, is_all_library
 
     def _turn(self, frame: Frame, called: str, address: int) -> tuple[str, int]:
         on_line = self._calls.setdefault((frame, called), {})

@@ -42,7 +42,8 @@ class Sites:
         names = {position: name for name, position in op.words.items()}
         fields = {name: words[position] for position, name in names.items()}
         spelling = {name: theirs for name, theirs in _SPELLING.items() if name in fields}
-        site = Site(op.name, self._places[place].call, self._places[place].stack, spelling)
+        at = self._places[place]
+        site = Site(op.name, at.call, at.stack, spelling, library=at.frames[: at.library_depth])
         varying = [names[position] for position in words[len(names) :]]
         return self._recorder.add_site(site, fields, varying, Ordering(ordering))
 

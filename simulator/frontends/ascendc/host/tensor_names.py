@@ -47,11 +47,11 @@ class TensorNames:
 
     def assigned(self, place: Place, *, has_owner: bool = False) -> str:
         """The variable that the tensor is put in. Nothing if there is none, or if its queue's name says more."""
-        call, function = self._call(place, 0), self._function_at(place.where)
+        call, function = self._call(place, 0), self._function_at(place.frames[0])
         if outer := self._followed(place, 0, _target(call), call):
             receiver = _last_name(re.sub(r"(\.|->)\s*(template\s*)?$", "", call.before))
             is_shared = outer == _target(call) and receiver in function.parameters
-            return "" if has_owner and is_shared and len(place.stack) > 1 else outer
+            return "" if has_owner and is_shared and len(place.frames) > 1 else outer
         return ""
 
     def first_argument(self, place: Place) -> str:
@@ -59,9 +59,9 @@ class TensorNames:
 
     def _followed(self, place: Place, depth: int, name: str, call: _Call) -> str:
         """Out through `return`s and parameters."""
-        function = self._function_at(place.stack[depth])
+        function = self._function_at(place.frames[depth])
         is_returned = re.search(rf"\breturn\s+{name}\s*;", function.rest) if name else call.before.startswith("return")
-        if is_returned and depth + 1 < len(place.stack):
+        if is_returned and depth + 1 < len(place.frames):
             outer = self._call(place, depth + 1)
             is_argument = outer.before.count("(") > outer.before.count(")")
             return "" if is_argument else self._followed(place, depth + 1, _target(outer), outer)
@@ -69,15 +69,15 @@ class TensorNames:
 
     def _passed_in(self, place: Place, depth: int, name: str) -> str:
         """What the callers know a parameter by; any other name stays."""
-        parameters = self._function_at(place.stack[depth]).parameters
-        if name and name in parameters and depth + 1 < len(place.stack):
+        parameters = self._function_at(place.frames[depth]).parameters
+        if name and name in parameters and depth + 1 < len(place.frames):
             arguments = self._call(place, depth + 1).arguments
             if outer := _last_name("".join(arguments[parameters.index(name) :][:1])):
                 return self._passed_in(place, depth + 1, outer)
         return name
 
     def _call(self, place: Place, depth: int) -> _Call:
-        where, (called, turn) = place.stack[depth], place.calls[depth]
+        where, (called, turn) = place.frames[depth], place.calls[depth]
         statements = [_CONTROL.sub("", each) for each in statements_at(self._code_of(where.file), where.line)]
         parts = [part for statement in statements for part in _declarators(statement)]
         named = re.compile(rf"\b{re.escape(called)}\b")

@@ -25,6 +25,7 @@ class Command:
     name: str
     arguments: tuple[str, ...]
     folder: Path
+    is_certain: bool = True  # no setting decides whether it runs
 
     def after(self, keyword: str) -> list[str]:
         """The arguments between it and the next keyword."""
@@ -59,13 +60,24 @@ def read_commands(folder: Path, chip: str, variables: dict[str, str]) -> list[Co
         elif name in ("endif", "endfunction", "endmacro") and blocks:
             blocks.pop()
         elif not any(branches[-1] is False for branches in blocks):
-            commands.append(command := Command(name, _expanded(words, variables), folder))
+            is_certain = all(None not in branches for branches in blocks)
+            commands.append(command := Command(name, _expanded(words, variables), folder, is_certain))
             for variable, values in _assigned(command, variables):
                 is_rival = any(len(branches) > 1 for branches in blocks) and variable in settled and name == "set"
                 if not is_rival:
                     variables[variable] = ";".join(values)[:_MAX_VALUE_LENGTH]
                     settled.add(variable)
     return commands
+
+
+def inherited_commands(folder: Path, chip: str, variables: dict[str, str]) -> list[Command]:
+    """Those of the files above the folder's, from the one that starts its project. None name a target."""
+    levels = list(takewhile(lambda level: (level / FILE_NAME).is_file(), (folder, *folder.parents)))
+    starts = (any(name == "project" for name, _ in _parsed(read_text(level / FILE_NAME))) for level in levels)
+    height = next((height for height, is_top in enumerate(starts) if is_top), 0)
+    variables |= dict.fromkeys(("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"), str(levels[height] if levels else folder))
+    above = [command for level in levels[height:0:-1] for command in read_commands(level, chip, variables)]
+    return [command for command in above if not command.name.startswith("target_")]
 
 
 def _parsed(text: str) -> Iterator[tuple[str, list[str]]]:

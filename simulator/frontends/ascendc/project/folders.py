@@ -1,6 +1,8 @@
 """Finds the program in a vendor-style sample or operator project."""
 
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -40,12 +42,7 @@ def folder_keywords(folder: Path, entry: object = None) -> dict[str, Any]:
     source = next((path for path in (*mains, *kernels) if path in kernels), mains[0])
     headers = {path.parent for path in folder.glob("*/*.h") if not _SKIPPED.fullmatch(path.parent.name)}
     others = tuple(path for path in codes if path != source)
-    return {
-        "source": source,
-        "sources": others,
-        "workdir": folder,
-        "include_dirs": tuple(sorted(headers)),
-    } | _from_cmake(folder)
+    return {"source": source, "sources": others, "workdir": folder} | _from_cmake(folder, sorted(headers))
 
 
 def with_kernel_keywords(source: Path, given: dict[str, Any]) -> dict[str, Any]:
@@ -90,10 +87,14 @@ def _sources(folder: Path) -> list[Path]:
     return found
 
 
-def _from_cmake(folder: Path) -> dict[str, Any]:
-    """The macros that the build file defines with values of its own, and whether it turns automatic sync off."""
-    commands = cmake.read_commands(folder, USUAL_CHIP, {})
+def _from_cmake(folder: Path, headers: Iterable[Path] = ()) -> dict[str, Any]:
+    """What the build files say of include folders, of macros with values of their own, and of automatic sync."""
+    variables: dict[str, str] = {}
+    above = [command for command in cmake.inherited_commands(folder, USUAL_CHIP, variables) if command.is_certain]
+    commands = [*above, *cmake.read_commands(folder, USUAL_CHIP, variables)]
     listed = (" ".join(command.arguments) for command in commands if _DEFINING.fullmatch(command.name))
     defines = dict(re.findall(r"(?<![\w$])(?:-D)?([A-Za-z_]\w*)=([\w.+-]+)(?=[\s>]|$)", " ".join(listed)))
     is_off = any(re.search(r"--cce-auto-sync=(off|false)", " ".join(command.arguments)) for command in commands)
-    return {"defines": defines, "auto_sync": not is_off} if commands else {}
+    named = (one.path(word) for one in commands if one.name.endswith("include_directories") for word in one.arguments)
+    folders = tuple(dict.fromkeys([*headers, *filter(os.path.isdir, named)]))
+    return {"include_dirs": folders} | ({"defines": defines, "auto_sync": not is_off} if commands else {})

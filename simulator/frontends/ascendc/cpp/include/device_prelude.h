@@ -5,6 +5,9 @@
 
 #include "npuviz/everything.h"  // written by build/headers.py: all of npuviz/
 
+// Libraries that also build for the host alone include the kernel API only under this.
+#define __CCE__ 1
+
 // clang's own type of this name is not the vendor's.
 #define __bf16 bfloat16_t
 

@@ -76,6 +76,7 @@ inline aclError aclrtResetDevice(int32_t) { return aclrtSynchronizeDevice(); }
 inline aclError aclrtGetDevice(int32_t* device) { return *device = 0, ACL_SUCCESS; }
 inline aclError aclrtGetDeviceCount(uint32_t* count) { return *count = 1, ACL_SUCCESS; }
 inline aclError aclrtGetRunMode(aclrtRunMode* mode) { return *mode = ACL_HOST, ACL_SUCCESS; }
+inline aclError aclrtGetHardwareSyncAddr(void** address) { return npuviz::new_handle(address); }
 inline aclError aclrtCreateContext(aclrtContext* context, int32_t) { return npuviz::new_handle(context); }
 inline aclError aclrtSetCurrentContext(aclrtContext) { return ACL_SUCCESS; }
 inline aclError aclrtDestroyContext(aclrtContext) { return aclrtSynchronizeDevice(); }

@@ -107,6 +107,11 @@ using ::bfloat16_t;
 using ::fp8_e8m0_t;
 using ::half;
 using ::int4b_t;
+
+template <class T>
+struct SizeOfBits {
+    static constexpr uint32_t value = std::is_same_v<const T, const int4b_t> ? 4 : 8 * sizeof(T);
+};
 }  // namespace AscendC
 
 namespace npuviz {

@@ -44,6 +44,7 @@ namespace npuviz {
 void set_shape_info(View& view, const AscendC::ShapeInfo& info);
 AscendC::ShapeInfo shape_info(const View& view);
 View static_tensor(AscendC::TPosition position, uint32_t address, uint32_t count, DType dtype);
+View reinterpreted_bytes(const View& bytes, DType dtype);  // in a header library, a tile of its own
 View global_tensor(const void* pointer, uint64_t count, DType dtype);
 void hint_l2(const View& view, AscendC::CacheMode mode);
 AscendC::TTagType& user_tag(const View& view);
@@ -111,7 +112,9 @@ struct LocalTensor : npuviz::Tensor {
 
     template <class Other>
     LocalTensor<Other> ReinterpretCast() const {
-        return LocalTensor<Other>(view.as(npuviz::dtype_of<Other>));
+        constexpr npuviz::DType dtype = npuviz::dtype_of<Other>;
+        return LocalTensor<Other>(std::is_same_v<T, uint8_t> ? npuviz::reinterpreted_bytes(view, dtype)
+                                                             : view.as(dtype));
     }
     template <class Other>
     void SetAddrWithOffset(const LocalTensor<Other>& source, uint32_t index) {

@@ -245,6 +245,7 @@ void run_kernel(const char* name, const void* caller, Arguments arguments, void 
                                                          : reinterpret_cast<uint8_t*>(arguments.begin()[type[3]].whole);
     cube_kernel = reinterpret_cast<void*>(type[4]), vector_kernel = reinterpret_cast<void*>(type[5]);
     call_on_core = call, kernel_closure = closure;
+    launch_from_here();
     forget_global_tensors();
     reset_meetings();
     run_blocks();

@@ -242,6 +242,7 @@ View array_in_ub(const char* name, int64_t bytes, DType dtype) {
 
 int32_t tensor_at(Buffer buffer, int64_t address) {
     if (is_foreign(buffer)) return FOREIGN_TENSOR;
+    size_tiles();
     Liveness& liveness = per_core<Liveness>();
     const TensorInfo byte{buffer, DType::uint8, address, 1, -1, 0};
     for (const int32_t tensor : liveness.live) {
@@ -255,6 +256,7 @@ int32_t tensor_at(Buffer buffer, int64_t address) {
 
 void note_use(int32_t tensor, bool is_write) {
     if (tensors[tensor].buffer == Buffer::GM) return;
+    size_tiles();
     Liveness& liveness = per_core<Liveness>();
     if (liveness.state(tensor) < Liveness::FREED) return bring_to_life(liveness, tensor);
     if (liveness.state(tensor) == Liveness::FREED && !is_write)

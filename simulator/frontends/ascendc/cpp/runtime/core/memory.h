@@ -42,6 +42,7 @@ bool is_foreign(Buffer buffer);
 View declared_tensor(const char* name, int32_t label, Buffer buffer, int64_t address, int64_t bytes, DType dtype,
                      int copy);
 int32_t tensor_at(Buffer buffer, int64_t address);
+void size_tiles();                         // before a library's tiles are used
 int32_t new_label(const char* name = "");  // by default the first argument in the user's call
 int64_t allocate_labelled(Buffer buffer, int64_t bytes, int copies, int32_t label);
 // Each TPipe allocates from the start of the buffers.

@@ -1,6 +1,7 @@
 // Call stacks, and the findings that are reported at them.
 #include "places.h"
 
+#include "cores.h"
 #include "memory.h"
 
 namespace npuviz {
@@ -9,6 +10,7 @@ namespace {
 
 std::unordered_map<uint64_t, Place> places;
 std::unordered_map<int64_t, int64_t> repeats;  // by finding
+int64_t launcher = -1;
 
 int64_t send_finding(const Place& place, const char* kind, const char* severity, const Message& message) {
     return ask::report(place.id, severity == std::string_view("error"), text_of("%s ", kind) + Value(message).json);
@@ -43,10 +45,17 @@ Place& place_of(const Backtrace& backtrace) {
     uint64_t key = 0;
     for (int at = 0; at < backtrace.depth; ++at)
         key = ((key << 23 | key >> 41) ^ backtrace.returns[at]) * 0x9e3779b97f4a7c15;
-    if (const auto known = places.find(key); known != places.end()) return known->second;
-    const Reply reply = ask::place(Words(backtrace.returns, backtrace.returns + backtrace.depth));
-    return places[key] = Place{reply[0], int(reply[1]), {}, {}};
+    const auto under = [&](uint64_t name) -> Place& {
+        if (const auto known = places.find(name); known != places.end()) return known->second;
+        const Reply reply =
+            ask::place(running ? launcher : -1, Words(backtrace.returns, backtrace.returns + backtrace.depth));
+        return places[name] = Place{reply[0], int(reply[1]), bool(reply[2]), bool(reply[3]), {}, {}};
+    };
+    Place& place = under(key);
+    return place.is_all_library ? under(key + launcher + 1) : place;
 }
+
+void launch_from_here() { launcher = here().place->id; }
 
 __attribute__((noinline)) Here here() {
     Backtrace backtrace;

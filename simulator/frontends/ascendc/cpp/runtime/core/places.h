@@ -16,7 +16,9 @@ struct Site {
 
 struct Place {
     int64_t id;
-    int own_frames;  // those of ours, inside the user's innermost
+    int own_frames;       // those of ours, inside the user's innermost
+    bool is_in_library;   // the innermost of the others is a header library's
+    bool is_all_library;  // so are the rest, and the launch gives the user's line
     std::vector<Site> sites;
     std::unordered_map<const char*, int64_t> findings;  // by their message's id
 };
@@ -36,6 +38,7 @@ struct Here {
 
 Place& place_of(const Backtrace& backtrace);
 Here here();
+void launch_from_here();
 
 void emit_at(Row& row, Place& place, isa::Ordering ordering);
 void report_at(Place& place, const char* kind, const char* severity, const Message& message);

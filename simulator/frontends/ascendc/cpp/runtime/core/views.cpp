@@ -61,7 +61,11 @@ View View::as(DType other) const {
     return cast;
 }
 
-int64_t bytes_left(const View& view) { return view.tensor < 0 ? 0 : tensors[view.tensor].bytes - view.offset; }
+int64_t bytes_left(const View& view) {
+    size_tiles();
+    return view.tensor < 0 ? 0 : tensors[view.tensor].bytes - view.offset;
+}
+
 int64_t local_address(const View& view) { return (view.tensor < 0 ? 0 : tensors[view.tensor].address) + view.offset; }
 
 uint64_t address_of(const View& view) {

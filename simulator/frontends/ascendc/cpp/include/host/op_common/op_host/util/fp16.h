@@ -14,6 +14,11 @@ struct fp16_t {
     fp16_t(Number value) : val(half(float(value)).bits) {}
     float toFloat() const { return npuviz::from_bits<half>(val); }
     operator float() const { return toFloat(); }
+
+    fp16_t& operator+=(float other) { return *this = toFloat() + other; }
+    fp16_t& operator-=(float other) { return *this = toFloat() - other; }
+    fp16_t& operator*=(float other) { return *this = toFloat() * other; }
+    fp16_t& operator/=(float other) { return *this = toFloat() / other; }
 };
 
 }  // namespace Ops::Base

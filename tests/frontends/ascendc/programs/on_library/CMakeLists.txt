@@ -1,0 +1,6 @@
+project(OnLibrary)
+set(HEADERS ${PROJECT_SOURCE_DIR}/include)
+if(NOT DEFINED LENGTH)
+    set(LENGTH 64)
+endif()
+add_subdirectory(examples)

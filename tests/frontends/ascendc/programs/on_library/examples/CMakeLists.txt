@@ -1,0 +1,6 @@
+include_directories(${HEADERS})
+add_compile_definitions(LENGTH=${LENGTH})
+if(SHORTER)
+    add_compile_definitions(LENGTH=8)
+endif()
+add_subdirectory(double)

@@ -1,0 +1,1 @@
+add_executable(double double.cpp)
