@@ -202,6 +202,37 @@ def test_attributes_that_a_kernel_test_does_not_state_give_no_false_mismatch(bri
     assert (run.summary()["case"]["name"], run.summary()["compared"], [*said(run)]) == ("sixteen", compared, kinds)
 
 
+def test_a_scripts_variables_give_the_attributes_and_small_inputs_that_it_does_not_save(bringing):
+    script = """\
+import sys
+import numpy as np
+def make(count, scale):
+    x, bias = np.random.rand(int(count)).astype("float32"), list(range(int(count)))
+    x.tofile("input_x.bin")
+    (float(scale) * x - bias).astype("float32").tofile("golden.bin")
+make(*sys.argv[1:])
+"""
+    test = """TEST_F(AffineTest, eight) {
+        int count = 8;
+        float factor = 2.5f;
+        system(("python3 gen_data.py " + std::to_string(count) + " '" + to_string(factor) + "'").c_str());
+    }"""
+    run = npuviz.run(bringing({"tests/ut/op_kernel/test.cpp": test, "tests/ut/op_kernel/data/gen_data.py": script}))
+    assert (said(run), run.summary()["compared"], run.inputs["bias"].tolist()) == ({}, ["y"], [*range(8)])
+    assert is_affine(run, 2.5)
+
+
+def test_of_doubtful_cases_the_least_doubtful_runs(bringing):
+    def listed(function, size):
+        tensors = [{"name": name, "type": "tensor", "dtype": "fp32", "shape": [size]} for name in ("beta", "self")]
+        for_aclnn = {"name": "cubeMathType", "type": "attr", "dtype": "int8_t", "range_values": 3}
+        return json.dumps([{"aclnn_name": function, "api_type": "absent", "inputs": [*tensors, for_aclnn]}])
+
+    files = {"tests/st/other.json": listed("Other", 8), "tests/st/own.json": listed("Affine", 16)}
+    run = npuviz.run(bringing(files | {"tests/assets/golden.py": GOLDEN}))
+    assert (run.summary()["case"]["name"], run.summary()["compared"]) == ("own-0", ["y"]) and is_affine(run, 1)
+
+
 @pytest.mark.parametrize(
     ("reading", "size"),
     [

@@ -1,7 +1,6 @@
 """Which of a case's arguments goes to which port or attribute, and how far that can be trusted."""
 
 import re
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -9,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.frontends.ascendc.build.graph_types import DTYPE_NUMBERS
 from simulator.frontends.ascendc.opdef.description import Attribute, Kind, Port
+from simulator.frontends.ascendc.operators.cases.names import by_name, by_order
 from simulator.frontends.ascendc.operators.cases.signature import Signature
 from simulator.frontends.ascendc.project.cases.model import (
+    GRAPH_NAMES,
     Argument,
     Material,
     Operand,
@@ -28,8 +30,8 @@ from simulator.messages import Message
 
 Slot = Port | Attribute
 
-_SYNONYMS = {"self": "x", "input": "x", "out": "y", "output": "y", "axis": "dim", "axes": "dim"}
-_LEAST_PREFIX = 3
+_FOR_ACLNN = "cubemathtype"  # chooses the types to which the function casts
+_OUTPUT_TYPE = re.compile(r"(?:dst|out|output|y)?d?type")
 
 
 @dataclass
@@ -54,11 +56,13 @@ def bind(material: Material, signature: Signature) -> Binding:
     if material.order is not Order.DEFINITION and not signature.takes(binding.tensors):
         _convert(binding, signature)
     binding.tensors = signature.fitted(binding.tensors)
-    bind_results(results, signature, binding, by_name=material.order is Order.FILES)
+    bind_results(results, signature, binding, is_named=material.order is Order.FILES)
+    if material.order is not Order.DEFINITION:
+        _name_output_type(binding, signature)
     return binding
 
 
-def bind_results(results: list[Argument], signature: Signature, binding: Binding, by_name: bool = False) -> None:
+def bind_results(results: list[Argument], signature: Signature, binding: Binding, is_named: bool = False) -> None:
     """The type of a reference's result says little, since many compute in a wider one."""
     ports, values = signature.outputs, [result.value for result in results]
     if not ports:
@@ -76,14 +80,14 @@ def bind_results(results: list[Argument], signature: Signature, binding: Binding
         is_alike = ("float" in each.dtype and "float" in name for each in members(result.value) for name in listed)
         return not listed or all(each.dtype in listed for each in members(result.value)) or any(is_alike)
 
-    chosen = _by_name(ports, results, fits) if by_name else {}
+    chosen = by_name(ports, results, fits) if is_named else {}
     if len(ports) == len(results) and not chosen and all(map(fits, ports, results)):
         chosen = dict(enumerate(range(len(ports))))
-        if by_name and len(ports) > 1:
+        if is_named and len(ports) > 1:
             binding.doubts.append(Message("cases.doubt-outputs"))
     elif len(chosen) < len(results):
-        chosen = _by_order(ports, results, chosen, fits)
-        chosen = _by_order(ports, results, chosen, lambda *_: True)
+        chosen = by_order(ports, results, chosen, fits)
+        chosen = by_order(ports, results, chosen, lambda *_: True)
         binding.doubts.append(Message("cases.doubt-outputs"))
     for place, position in sorted(chosen.items()):
         value = _shaped_for(ports[place], results[position].value)
@@ -95,6 +99,17 @@ def bind_results(results: list[Argument], signature: Signature, binding: Binding
             value = changed if isinstance(value, list) else changed[0]
         binding.tensors[ports[place]] = value
     binding.tensors = signature.fitted(binding.tensors)
+
+
+def _name_output_type(binding: Binding, signature: Signature) -> None:
+    """An aclnn function takes this attribute from the output that it is given."""
+    for port in signature.outputs[:1]:
+        types = [each.dtype for each in members(binding.tensors.get(port))] or signature.dtypes_for(
+            port, binding.tensors
+        )
+        for one in signature.attributes if types else ():
+            if one.kind is Kind.INT and one.default is None and _OUTPUT_TYPE.fullmatch(plain_name(one.name)):
+                binding.attributes.setdefault(one.name, DTYPE_NUMBERS[GRAPH_NAMES[types[0]]])
 
 
 def _convert(binding: Binding, signature: Signature) -> None:
@@ -155,14 +170,19 @@ def _from_call(material: Material, signature: Signature, binding: Binding) -> li
         arguments, results = arguments[:split], arguments[split:]
     arguments = [_with_named_reduction(argument, signature) for argument in arguments]
     slots: list[Slot] = [*signature.inputs, *signature.attributes]
-    is_generated, chosen = signature.is_generated(function), _by_name(slots, arguments, _takes)
+    unused = _unused(arguments, signature)
+
+    def takes(slot: Slot, one: Argument) -> bool:
+        return one.name not in unused and _takes(slot, one)
+
+    is_generated, chosen = signature.is_generated(function), by_name(slots, arguments, takes)
     is_in_order = len(slots) == len(arguments) and all(map(_takes, slots, arguments))
     if is_generated and is_in_order and all(place == position for place, position in chosen.items()):
         chosen = dict(enumerate(range(len(slots))))
     else:
         named = set(chosen)
-        chosen = _by_order(slots, arguments, chosen, lambda slot, one: _takes(slot, one) and _is_alike(slot, one))
-        chosen = _by_order(slots, arguments, chosen, lambda slot, one: _takes(slot, one) and _is_needed(slot))
+        chosen = by_order(slots, arguments, chosen, lambda slot, one: takes(slot, one) and _is_alike(slot, one))
+        chosen = by_order(slots, arguments, chosen, lambda slot, one: takes(slot, one) and _is_needed(slot))
         guessed = [slots[place] for place in chosen if place not in named]
         if len({type(slot) for slot in guessed}) < len(guessed):
             binding.doubts.append(Message("cases.doubt-order", names=", ".join(slot.name for slot in guessed)))
@@ -191,24 +211,54 @@ def _from_call(material: Material, signature: Signature, binding: Binding) -> li
     return results
 
 
+def _unused(arguments: list[Argument], signature: Signature) -> set[str]:
+    """The names of those that the function keeps to itself. Of a gradient's `self`, it may want only the shape."""
+    slots = {plain_name(slot.name) for slot in (*signature.ports, *signature.attributes)}
+    unused = {one.name for one in arguments if plain_name(one.name) == _FOR_ACLNN and _FOR_ACLNN not in slots}
+    tensors = [plain_name(one.name) for one in arguments if one.is_tensor]
+    takes_one = sum(any("FLOAT" in name for name in port.dtypes) for port in signature.inputs) == 1
+    return unused | ({"self"} if takes_one and tensors == ["gradoutput", "self"] else set())
+
+
 def _from_files(material: Material, signature: Signature, binding: Binding) -> list[Argument]:
     ports, arguments, results = signature.inputs, material.arguments, material.results
     if any(port.is_list for port in ports):
         arguments = _in_lists(arguments)
     elif len(arguments) == 1 and len(ports) == 2 and ports[0].dtypes == ports[1].dtypes and not ports[1].is_optional:
         arguments = [Argument("", replace(arguments[0].value)) for _ in ports]  # the test reads its one file twice
-    chosen = _by_name(ports, arguments, _takes)
+    chosen = by_name(ports, arguments, _takes)
     named = len(chosen)
-    chosen = _by_order(ports, arguments, chosen, lambda port, one: _takes(port, one) and _is_needed(port))
-    chosen = _by_order(ports, arguments, chosen, _takes)
+    chosen = by_order(ports, arguments, chosen, lambda port, one: _takes(port, one) and _is_needed(port))
+    chosen = by_order(ports, arguments, chosen, _takes)
     binding.tensors = {ports[place]: arguments[position].value for place, position in chosen.items()}
     if len(chosen) - named > 1 or len(chosen) < len(arguments):
         binding.doubts.append(Message("cases.doubt-order", names=", ".join(port.name for port in binding.tensors)))
-    if signature.attributes:
-        binding.doubts.append(
-            Message("cases.doubt-defaults", names=", ".join(one.name for one in signature.attributes))
-        )
+    _from_variables(material, signature, binding)
+    if unset := [one.name for one in signature.attributes if one.name not in binding.attributes]:
+        binding.doubts.append(Message("cases.doubt-defaults", names=", ".join(unset)))
+    if not arguments and len(ports) == len(results) == 1:  # the result depends on the input's shape alone
+        binding.tensors[ports[0]] = replace(results[0].value, expected=())
+        binding.doubts.append(Message("cases.doubt-values"))
     return _in_lists(results) if any(port.is_list for port in signature.outputs) else results
+
+
+def _from_variables(material: Material, signature: Signature, binding: Binding) -> None:
+    """A script saves no attribute, and often no small input. It may have variables of their names."""
+    missing = [port for port in signature.inputs if port not in binding.tensors and not port.is_optional]
+    slots: list[Slot] = [*missing, *signature.attributes]
+    variables = [Argument(name, value, is_tensor=False) for name, value in material.variables.items()]
+    variables = [_with_named_reduction(variable, signature) for variable in variables]
+    chosen = by_name(slots, variables, _takes, is_strict=True)
+    for place, position in sorted(chosen.items()):
+        slot, value = slots[place], variables[position].value
+        if isinstance(slot, Port):
+            binding.tensors[slot] = _as_tensor(value, slot, signature, binding)
+        else:
+            binding.attributes[slot.name] = value
+    if chosen:
+        binding.doubts.append(
+            Message("cases.doubt-variables", names=", ".join(slots[at].name for at in sorted(chosen)))
+        )
 
 
 def _with_named_reduction(argument: Argument, signature: Signature) -> Argument:
@@ -234,51 +284,6 @@ def _count_results(arguments: list[Argument], signature: Signature) -> int:
     if last is None:
         last = max(len(arguments) - sum(not port.is_optional for port in signature.inputs), 1)
     return min(fresh, last)
-
-
-def _by_name(slots: Sequence[Any], arguments: list[Argument], takes: Callable[[Any, Argument], bool]) -> dict[int, int]:
-    """From the place of a slot to the position of an argument. A likeness counts only where there is no other."""
-    chosen: dict[int, int] = {}
-    for is_like in (_is_same, _is_synonym, _is_word_of, _starts_alike):
-        pairs = [
-            (place, position)
-            for place, slot in enumerate(slots)
-            for position, one in enumerate(arguments)
-            if place not in chosen and position not in chosen.values()
-            if one.name and is_like(slot.name, one.name) and takes(slot, one)
-        ]
-        chosen |= dict(pair for pair in pairs if sum(pair[0] == at or pair[1] == to for at, to in pairs) == 1)
-    return chosen
-
-
-def _by_order(
-    slots: Sequence[Any], arguments: list[Argument], chosen: dict[int, int], takes: Callable[[Any, Argument], bool]
-) -> dict[int, int]:
-    chosen = dict(chosen)
-    for position, argument in enumerate(arguments):
-        free = (place for place, slot in enumerate(slots) if place not in chosen and takes(slot, argument))
-        if position not in chosen.values() and (place := next(free, None)) is not None:
-            chosen[place] = position
-    return chosen
-
-
-def _is_same(ours: str, theirs: str) -> bool:
-    return plain_name(ours) in (plain_name(theirs), plain_name(re.sub(r"input|output|golden", "", theirs)))
-
-
-def _is_synonym(ours: str, theirs: str) -> bool:
-    return len({_SYNONYMS.get(name, name) for name in map(plain_name, (ours, theirs))}) == 1
-
-
-def _is_word_of(ours: str, theirs: str) -> bool:
-    """As in the file name `float16_input_x1_add`."""
-    words = f"_{theirs.lower()}_".replace("_input_", "_")
-    return bool(re.search(r"input|^b?float\d", theirs)) and f"_{ours.lower()}_" in words
-
-
-def _starts_alike(ours: str, theirs: str) -> bool:
-    shorter, longer = sorted(map(plain_name, (ours, theirs)), key=len)
-    return len(shorter) >= _LEAST_PREFIX and longer.startswith(shorter)
 
 
 def _takes(slot: Slot, argument: Argument) -> bool:

@@ -93,19 +93,26 @@ class _Search:
     def best_of(self, cases: list[Case]) -> Choice:
         """Cases whose arguments are beyond doubt come first, and those that cannot be compared last."""
         compared = [case for case in cases if case.has_reference or self._fitter.golden]
-        doubtful: list[Case] = []
-        for group, defers in ((compared, doubtful), (doubtful, None)):
-            for choice in self._choices(group, with_reference=True, deferred=defers):
-                if not choice.fitted or any(_says_something(each) for each in choice.fitted.expected):
-                    return choice
-                self._weak.append(choice)
+        for choice in self._compared_choices(compared):
+            if not choice.fitted or any(_says_something(each) for each in choice.fitted.expected):
+                return choice
+            self._weak.append(choice)
         if self._weak:
             return self._explained(max(self._weak, key=lambda choice: bool(choice.fitted and choice.fitted.expected)))
         for choice in self._choices([case for case in cases if case.load], with_reference=False):
             return self._explained(choice)
         raise self._refusal(len(cases))
 
-    def _choices(self, cases: list[Case], with_reference: bool, deferred: list[Case] | None = None) -> Iterator[Choice]:
+    def _compared_choices(self, cases: list[Case]) -> Iterator[Choice]:
+        doubtful: list[tuple[int, Case]] = []
+        yield from self._choices(cases, with_reference=True, deferred=doubtful)
+        doubtful.sort(key=lambda pair: (pair[1].lateness, pair[0]))
+        yield from self._choices([case for _, case in doubtful], with_reference=True)
+
+    def _choices(
+        self, cases: list[Case], with_reference: bool, deferred: list[tuple[int, Case]] | None = None
+    ) -> Iterator[Choice]:
+        """`deferred` gets the doubtful cases, each with the number of its doubts."""
         for case in cases:
             source = case.file, with_reference
             spent = sum(count for (_, kind), count in self._tries.items() if kind == with_reference)
@@ -124,11 +131,12 @@ class _Search:
                     self._materials[case.name] = case.load(self._job, self._progress)
                     self._tries[source] -= self._materials[case.name].order is not Order.FILES
                 material = self._materials[case.name]
-                if bind(material, self._fitter.signature).doubts and deferred is not None:
-                    deferred.append(case)
+                binding = bind(material, self._fitter.signature)
+                if binding.doubts and deferred is not None:
+                    deferred.append((len(binding.doubts), case))
                     continue
                 self._tries[source] += 1
-                yield self._accepted(self._fitter.fit(case, material, with_reference))
+                yield self._accepted(self._fitter.fit(case, material, binding, with_reference))
             except HostCrash:
                 raise
             except MALFORMED as error:

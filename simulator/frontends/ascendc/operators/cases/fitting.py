@@ -58,12 +58,15 @@ class Fitter:
     references: References
     golden: Script | None  # the operator's golden.py
 
-    def fit(self, case: Case, material: Material, with_reference: bool = True) -> Fitted:
-        """Raises Unusable. Without `with_reference`, no script is asked."""
-        script = (material.script or (None if _has_goldens(material) else self.golden)) if with_reference else None
+    def asks_golden(self, material: Material) -> bool:
+        """golden.py is told what the kernel is, so only the values can mislead it."""
+        return bool(self.golden) and not material.script and not _has_goldens(material)
+
+    def fit(self, case: Case, material: Material, stated: Binding, with_reference: bool = True) -> Fitted:
+        """Raises Unusable, and uses up `stated`. Without `with_reference`, no script is asked."""
+        script = (self.golden if self.asks_golden(material) else material.script) if with_reference else None
         draw = partial(drawn, rng=np.random.default_rng(self.job.seed))
-        stated = bind(material, self.signature)
-        if script and not material.script:  # golden.py is told what the kernel is, so only the values can mislead
+        if script and not material.script:
             is_made_up = any(
                 each.contents is None and not each.spread for each in operands_of(self._inputs(stated).values())
             )

@@ -27,7 +27,6 @@ _READERS: dict[str, Reader] = {
     "tests/ut/op_kernel/**/gen_data.py": script_cases,
     "tests/ut/op_host/**/*tiling*.cpp": tiling_test_cases,
 }
-_LARGE = 1 << 24  # elements that take minutes to simulate
 
 
 def operator_folder(kernel: Path) -> Path | None:
@@ -50,9 +49,7 @@ def find_cases(job: Job, tell_unread: Callable[[Path], None] = lambda _: None) -
     generator = Generator.of(job)
     if generator and not any(case.file.parent.resolve() == generator.script.parent for case in cases):
         cases.append(Case(generator.script.stem, generator.script, UNKNOWN_SIZE, None))
-    return sorted(
-        _named_apart(cases), key=lambda case: (case.size > _LARGE, case.is_odd, not case.has_reference, case.size)
-    )
+    return sorted(_named_apart(cases), key=lambda case: (case.lateness, not case.has_reference, case.size))
 
 
 def _named_apart(cases: list[Case]) -> Iterator[Case]:

@@ -57,4 +57,5 @@ def files_material(files: Mapping[Path, Generated], folder: Path, doubts: tuple[
             results.append(Argument(path.stem, Operand(values.dtype.name, values.shape, expected=(values,))))
         elif "tiling" not in path.stem:
             arguments.append(Argument(path.stem, Operand(values.dtype.name, values.shape, contents=values)))
-    return Material(Order.FILES, arguments, results, limits=checkers_limits(folder), doubts=doubts)
+    variables = {name: value for file in files.values() for name, value in file.variables.items()}
+    return Material(Order.FILES, arguments, results, variables=variables, limits=checkers_limits(folder), doubts=doubts)

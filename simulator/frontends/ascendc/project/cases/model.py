@@ -23,6 +23,7 @@ UNKNOWN_SIZE = 1 << 14  # stands for the elements of a case whose shapes are kno
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, SyntaxError, RecursionError)
 GRAPH_NAMES = GRAPH_DTYPES | {"complex64": "DT_COMPLEX64"}  # of the types that a case may have
 
+_LARGE = 1 << 24  # elements that take minutes to simulate
 _SPELLINGS = {"fp16": "float16", "half": "float16", "fp32": "float32", "float": "float32", "bf16": "bfloat16"}
 
 
@@ -104,6 +105,7 @@ class Material:
     results: list[Argument] = field(default_factory=list)
     attributes: Mapping[str, Any] = field(default_factory=dict)  # beside the arguments, by name
     has_attributes_in_order: bool = False
+    variables: Mapping[str, Any] = field(default_factory=dict)  # the small ones of the script that wrote the FILES
     function: str = ""  # of a CALL
     has_results_among_arguments: bool = False
     goldens: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # by file, where `results` do not hold them
@@ -123,6 +125,11 @@ class Case:
     load: Callable[[Job, Progress], Material] | None
     has_reference: bool = True
     is_odd: bool = False  # it has an empty tensor, only single elements, complex numbers, infinities or NaNs
+
+    @property
+    def lateness(self) -> tuple[bool, bool]:
+        """A key for sorting: the odd cases come late, and the large ones last."""
+        return self.size > _LARGE, self.is_odd
 
 
 def stated_case(name: object, file: Path, material: Material) -> Case:

@@ -33,6 +33,7 @@ from simulator.text import read_text
 
 _TEST = re.compile(r"\bTEST(?:_F)?\s*\(\s*\w+\s*,\s*(\w+)\s*\)")
 _TEXT_VARIABLE = re.compile(r'\bstring\s+(\w+)\s*=\s*("[^"\n]*")\s*;')
+_NUMBER_VARIABLE = re.compile(r"(?<![\w.>])(\w+)\s*=\s*(-?\d+(?:\.\d*)?)[fuUlL]*\s*[,;]")
 _TYPE_VARIABLE = re.compile(r"\+\s*\w*[tT]ype\w*")
 _COMMAND = re.compile(r'"([^"\n]*?)\bgen_data\.py([^"\n]*)"[\s)]*[;,]')
 _SHAPE_VARIABLE = re.compile(r"\bStorageShape\s+(\w+)\s*=?\s*\(?\s*(\{[\d\s,{}]*\})")
@@ -41,7 +42,7 @@ _TENSOR = re.compile(
 )
 _ATTRIBUTE = re.compile(r'"(\w+)"\s*,\s*[\w:]*CreateFrom<[^(]*>\s*(?=\()')
 _TAKES_ARGUMENTS = re.compile(r"\bargv\b|add_argument\(\s*[\"']\w")
-_EXAMPLE = re.compile(r"\bpython3? +\w+\.py( +['( ]*\d[^<\[\"\n]*)(?:\"\)?)?$", re.MULTILINE)
+_EXAMPLE = re.compile(r"(?:\bpython3? +\w+|\bgen_data)\.py( +['( ]*\d[^<\[\"\n]*)(?:\"\)?)?$", re.MULTILINE)
 _HAS_DEFAULTS = re.compile(r"argv\[1\]\)? if len\(")
 _TAKES_SHAPE_AND_TYPE = re.compile(r"shape\w*, *d_?type\w*(\b[^,]*)?(, *\w+ *=[^,]*)*\):|add_argument\(.shape")
 _USUAL_ARGUMENTS = {
@@ -67,6 +68,8 @@ def kernel_test_cases(file: Path, _: Path) -> Iterator[Callable[[], Case]]:
 
 def _command_in(code: str) -> re.Match[str] | None:
     """A command may be joined from literals and from variables that hold one."""
+    for variable, number in _NUMBER_VARIABLE.findall(code):
+        code = re.sub(rf"(?:std::)?to_string\(\s*{variable}\s*\)", f'"{number}"', code)
     for variable, literal in _TEXT_VARIABLE.findall(code):
         code = re.sub(rf"\+\s*{variable}\b", literal.replace("\\", r"\\"), code)
     return _COMMAND.search(re.sub(r'(?<!\\)"\s*(\)\s*(?=[+"]))?\+?\s*"', "", code))

@@ -6,10 +6,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class Generated:
     digest: str
     dtype: str
     shape: tuple[int, ...]
+    variables: Mapping[str, Any]  # the script's small ones, as it saved the file
 
 
 class ScriptFailed(LoadError):
@@ -108,8 +110,8 @@ class Generator:
         report = json.loads((scratch / generator_runner.REPORT).read_bytes())
         entry.mkdir(parents=True, exist_ok=True)
         draft, listed = entry / f"draft{os.getpid()}", []
-        for path, twin, dtype, shape in report["files"]:
-            listed.append((path, name := content_digest(Path(twin)) or "", dtype, shape))
+        for path, twin, *facts in report["files"]:
+            listed.append((path, name := content_digest(Path(twin)) or "", *facts))
             shutil.move(twin, draft)
             draft.replace(entry / name)
         needs = {path: content_digest(Path(path)) for path in (str(self.script), *report["needs"])}
@@ -118,8 +120,11 @@ class Generator:
         return _described(entry, listed)
 
 
-def _described(entry: Path, listed: Iterable[tuple[str, str, str, list[int]]]) -> dict[Path, Generated]:
-    return {Path(path): Generated(entry / name, name, dtype, tuple(shape)) for path, name, dtype, shape in listed}
+def _described(entry: Path, listed: Iterable[tuple[Any, ...]]) -> dict[Path, Generated]:
+    return {
+        Path(path): Generated(entry / name, name, dtype, tuple(shape), variables)
+        for path, name, dtype, shape, variables in listed
+    }
 
 
 def _stored(entry: Path) -> dict[Path, Generated] | None:

@@ -9,6 +9,7 @@ import builtins
 import ctypes
 import gc
 import importlib
+import inspect
 import io
 import json
 import os
@@ -28,6 +29,7 @@ import numpy as np
 
 from simulator.frontends.ascendc.project.samples.absent_packages import tolerate_absent_imports
 from simulator.frontends.ascendc.project.samples.absent_tools import offer_npu_smi
+from simulator.frontends.ascendc.project.samples.script_variables import small_variables
 from simulator.frontends.ascendc.project.samples.stage import Access, Stage
 from simulator.text import read_text
 
@@ -47,11 +49,11 @@ _PATH_FUNCTIONS = {  # of `os`, with what each does to its leading arguments
 class _Watcher:
     """Sends the script's file operations to the stage, and notes what it reads and saves."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, script: str) -> None:
         self.read: set[Path] = set()
-        self.arrays: dict[Path, tuple[str, tuple[int, ...]]] = {}  # raw files do not say their types or shapes
+        self.arrays: dict[Path, tuple[Any, ...]] = {}  # what a raw file does not say: type, shape and variables
         self.is_watching = True
-        self._stage = stage
+        self._stage, self._script = stage, script
         builtins.open = io.open = self._opener(io.open, "file", "mode", _access_of_mode)
         os.open = self._opener(os.open, "path", "flags", _access_of_flags)
         for name, accesses in _PATH_FUNCTIONS.items():
@@ -131,7 +133,8 @@ class _Watcher:
             original(array, file, *arguments, **keywords)
             name = file if isinstance(file, str | bytes | os.PathLike) else getattr(file, "name", None)
             if name and not isinstance(name, int):
-                self.arrays[self._stage.real(os.fsdecode(name))] = array.dtype.name, array.shape
+                variables = small_variables(inspect.currentframe(), self._script)
+                self.arrays[self._stage.real(os.fsdecode(name))] = array.dtype.name, array.shape, variables
 
         gc.get_referents(vars(np.ndarray))[0]["tofile"] = tofile
         ctypes.pythonapi.PyType_Modified(ctypes.py_object(np.ndarray))
@@ -186,7 +189,7 @@ def main(script: str, folder: str, seed: str, scratch: str, given: str, *hidden:
     _pass_macros(macros)
     tolerate_absent_imports(source)
     sys.argv, sys.path[0], known = [str(twin), *arguments], str(twin.parent), set(sys.modules)
-    watcher = _Watcher(stage)
+    watcher = _Watcher(stage, str(twin))
     try:
         runpy.run_path(str(twin), run_name="__main__")
     except SystemExit as ending:
@@ -201,7 +204,7 @@ def main(script: str, folder: str, seed: str, scratch: str, given: str, *hidden:
     in_order = [path for path in dict.fromkeys([*watcher.arrays, *written]) if path in written]
     installed = [place for place in _INSTALLED if not stage.folder.is_relative_to(place)]
     report = {
-        "files": [(str(path), str(written[path]), *watcher.arrays.get(path, ("", ()))) for path in in_order],
+        "files": [(str(path), str(written[path]), *watcher.arrays.get(path, ("", (), {}))) for path in in_order],
         "needs": [
             str(path)
             for path in read - written.keys() - set(map(Path, hidden))
