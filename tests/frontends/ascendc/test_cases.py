@@ -222,6 +222,20 @@ make(*sys.argv[1:])
     assert is_affine(run, 2.5)
 
 
+def test_a_kernel_tests_launch_says_which_file_is_which_input(bringing):
+    script = KERNEL_TEST_DATA.replace("SCALE", "1").replace("_bias_", "_t1_").replace("_x_", "_t2_")
+    launch = """std::string name = "./affine_data/" + type + "_input_t1_affine.bin";
+    ReadFile(name, bytes, second, bytes);
+    // ReadFile("./affine_data/float32_input_t2_affine.bin", bytes, second, bytes);
+    ReadFile(path + "/affine_data/float32_input_t2_affine.bin", bytes,
+             (void*)first, bytes);
+    ICPU_RUN_KF(affine<0, 1>, 1, (uint8_t*)(first), second, y, workspace, tiling);
+    }"""
+    test = KERNEL_TEST.replace("}", launch)
+    run = npuviz.run(bringing({"tests/ut/op_kernel/test.cpp": test, "tests/ut/op_kernel/data/gen_data.py": script}))
+    assert (said(run), run.summary()["compared"]) == ({}, ["y"]) and is_affine(run, 1)
+
+
 def test_of_doubtful_cases_the_least_doubtful_runs(bringing):
     def listed(function, size):
         tensors = [{"name": name, "type": "tensor", "dtype": "fp32", "shape": [size]} for name in ("beta", "self")]

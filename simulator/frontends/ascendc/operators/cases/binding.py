@@ -1,6 +1,7 @@
 """Which of a case's arguments goes to which port or attribute, and how far that can be trusted."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -224,9 +225,7 @@ def _from_files(material: Material, signature: Signature, binding: Binding) -> l
     ports, arguments, results = signature.inputs, material.arguments, material.results
     if any(port.is_list for port in ports):
         arguments = _in_lists(arguments)
-    elif len(arguments) == 1 and len(ports) == 2 and ports[0].dtypes == ports[1].dtypes and not ports[1].is_optional:
-        arguments = [Argument("", replace(arguments[0].value)) for _ in ports]  # the test reads its one file twice
-    chosen = by_name(ports, arguments, _takes)
+    chosen = by_name(ports, arguments, _takes, _as_launched(ports, arguments, material.places))
     named = len(chosen)
     chosen = by_order(ports, arguments, chosen, lambda port, one: _takes(port, one) and _is_needed(port))
     chosen = by_order(ports, arguments, chosen, _takes)
@@ -236,10 +235,24 @@ def _from_files(material: Material, signature: Signature, binding: Binding) -> l
     _from_variables(material, signature, binding)
     if unset := [one.name for one in signature.attributes if one.name not in binding.attributes]:
         binding.doubts.append(Message("cases.doubt-defaults", names=", ".join(unset)))
+    is_pair = len(ports) == 2 and ports[0].dtypes == ports[1].dtypes and not ports[1].is_optional
+    if is_pair and len(arguments) == len(binding.tensors) == 1:  # the test reads its one file twice
+        binding.tensors = {port: mapped(replace, arguments[0].value) for port in ports}
+        binding.doubts.append(Message("cases.doubt-order", names=", ".join(port.name for port in ports)))
     if not arguments and len(ports) == len(results) == 1:  # the result depends on the input's shape alone
         binding.tensors[ports[0]] = replace(results[0].value, expected=())
         binding.doubts.append(Message("cases.doubt-values"))
     return _in_lists(results) if any(port.is_list for port in signature.outputs) else results
+
+
+def _as_launched(ports: list[Port], arguments: list[Argument], places: Mapping[str, int]) -> dict[int, int]:
+    chosen = {}
+    for ending, place in places.items():
+        named = [at for at, one in enumerate(arguments) if one.name == ending]
+        named = named or [at for at, one in enumerate(arguments) if one.name.endswith(ending)]
+        if len(named) == 1 and place < len(ports) and _takes(ports[place], arguments[named[0]]):
+            chosen[place] = named[0]
+    return chosen
 
 
 def _from_variables(material: Material, signature: Signature, binding: Binding) -> None:

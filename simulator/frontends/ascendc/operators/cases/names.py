@@ -1,7 +1,7 @@
 """Pairs the names of a case's arguments with those of the operator's ports and attributes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from simulator.frontends.ascendc.project.cases.model import Argument, plain_name
@@ -28,9 +28,15 @@ _SYNONYMS = (
 _LEAST_PREFIX = 3
 
 
-def by_name(slots: Sequence[Any], arguments: list[Argument], takes: Takes, is_strict: bool = False) -> dict[int, int]:
+def by_name(
+    slots: Sequence[Any],
+    arguments: list[Argument],
+    takes: Takes,
+    known: Mapping[int, int] | None = None,
+    is_strict: bool = False,
+) -> dict[int, int]:
     """From the place of a slot to the position of an argument. A likeness counts only where there is no other."""
-    chosen: dict[int, int] = {}
+    chosen = dict(known or {})
     for is_like in (_is_same, _is_synonym, *(() if is_strict else (_is_word_of, _starts_alike))):
         pairs = [
             (place, position)

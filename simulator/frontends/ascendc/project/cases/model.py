@@ -106,6 +106,7 @@ class Material:
     attributes: Mapping[str, Any] = field(default_factory=dict)  # beside the arguments, by name
     has_attributes_in_order: bool = False
     variables: Mapping[str, Any] = field(default_factory=dict)  # the small ones of the script that wrote the FILES
+    places: Mapping[str, int] = field(default_factory=dict)  # of FILES among the inputs, by how their names end
     function: str = ""  # of a CALL
     has_results_among_arguments: bool = False
     goldens: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # by file, where `results` do not hold them

@@ -7,6 +7,7 @@ import ast
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from math import prod
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 from simulator.frontends.ascendc.build.cache import Progress
 from simulator.frontends.ascendc.build.cpp_text import closing, code_only, split_list
 from simulator.frontends.ascendc.project.cases.generated import files_material, generated_files
+from simulator.frontends.ascendc.project.cases.launched_files import launched_files
 from simulator.frontends.ascendc.project.cases.model import (
     UNKNOWN_SIZE,
     Argument,
@@ -35,7 +37,7 @@ _TEST = re.compile(r"\bTEST(?:_F)?\s*\(\s*\w+\s*,\s*(\w+)\s*\)")
 _TEXT_VARIABLE = re.compile(r'\bstring\s+(\w+)\s*=\s*("[^"\n]*")\s*;')
 _NUMBER_VARIABLE = re.compile(r"(?<![\w.>])(\w+)\s*=\s*(-?\d+(?:\.\d*)?)[fuUlL]*\s*[,;]")
 _TYPE_VARIABLE = re.compile(r"\+\s*\w*[tT]ype\w*")
-_COMMAND = re.compile(r'"([^"\n]*?)\bgen_data\.py([^"\n]*)"[\s)]*[;,]')
+_COMMAND = re.compile(r'"([^"\n]*?)\bgen_data\.py([^"\n]*)"[\s)]*(?:[;,]|\.c_str)')
 _SHAPE_VARIABLE = re.compile(r"\bStorageShape\s+(\w+)\s*=?\s*\(?\s*(\{[\d\s,{}]*\})")
 _TENSOR = re.compile(
     r"\{\s*\{\s*\{[\d\s,]*\}\s*,\s*\{([\d\s,]*)\}\s*\}\s*,\s*(?:ge::)?(\w+)\s*,\s*(?:ge::)?FORMAT_(\w+)\s*\}"
@@ -48,6 +50,7 @@ _TAKES_SHAPE_AND_TYPE = re.compile(r"shape\w*, *d_?type\w*(\b[^,]*)?(, *\w+ *=[^
 _USUAL_ARGUMENTS = {
     "float32": "'(32, 64)' float32",
     "float16": "'(32, 64)' float16",
+    "float": "'(32, 64)' float",
     "images": "'(2, 8, 16, 16)' float32",
 }
 _GOLDEN_FILE = re.compile(r"golden|expect", re.IGNORECASE)
@@ -63,7 +66,7 @@ def kernel_test_cases(file: Path, _: Path) -> Iterator[Callable[[], Case]]:
             is_whole = found[2].strip() or not _TAKES_ARGUMENTS.search(read_text(script))
             if is_whole and (script, found[2]) not in seen:
                 seen.add((script, found[2]))
-                yield partial(_kernel_case, name, file, script, found[2], bool(is_checked))
+                yield partial(_kernel_case, name, file, script, found[2], bool(is_checked), body)
 
 
 def _command_in(code: str) -> re.Match[str] | None:
@@ -81,24 +84,26 @@ def script_cases(script: Path, _: Path) -> Iterator[Callable[[], Case]]:
     tests = sorted(test for folder in script.parents[:2] for test in folder.glob("*.cpp"))
     if any(any(kernel_test_cases(test, _)) for test in tests) or not _GOLDEN_FILE.search(text):
         return
+    case = partial(_kernel_case, file=script, script=script, is_checked=False, test="\n".join(map(read_text, tests)))
     commands = (_command_in(_TYPE_VARIABLE.sub('+ "float32"', read_text(test))) for test in tests)
     if command := next((found[2] for found in commands if found and found[2].strip()), None):
-        yield partial(_kernel_case, script.parent.name, script, script, command, False)
+        yield partial(case, script.parent.name, command_line=command)
     elif example := _EXAMPLE.search(text):
-        yield partial(_kernel_case, script.parent.name, script, script, example[1], False)
+        yield partial(case, script.parent.name, command_line=example[1])
     elif not _TAKES_ARGUMENTS.search(text) or _HAS_DEFAULTS.search(text):
-        yield partial(_kernel_case, script.parent.name, script, script, "", False)
+        yield partial(case, script.parent.name, command_line="")
     elif _TAKES_SHAPE_AND_TYPE.search(text):
         for name, arguments in _USUAL_ARGUMENTS.items():
-            yield partial(_kernel_case, f"{script.parent.name}-{name}", script, script, arguments, False)
+            yield partial(case, f"{script.parent.name}-{name}", command_line=arguments)
 
 
-def _kernel_case(name: str, file: Path, script: Path, command_line: str, is_checked: bool) -> Case:
+def _kernel_case(name: str, file: Path, script: Path, command_line: str, is_checked: bool, test: str) -> Case:
     generator = Generator(script, script.parent, tuple(shlex.split(re.split(r"&&|;|>", command_line)[0])))
     doubts = () if is_checked else (Message("cases.doubt-unchecked", file=file.name),)
 
     def load(job: Job, progress: Progress) -> Material:
-        return files_material(generated_files(generator, job, progress), script.parent, doubts)
+        material = files_material(generated_files(generator, job, progress), script.parent, doubts)
+        return replace(material, places=launched_files(test))
 
     shapes = [re.findall(r"\b\d+\b", shape) for shape in re.split(r"[)}\]]", command_line)]
     size = sum(prod(max(int(length), 1) for length in shape) for shape in shapes if shape)
