@@ -8,6 +8,7 @@ from dataclasses import replace
 from simulator.frontends.ascendc.build.cpp_text import closing, marked, opening, quoted
 from simulator.frontends.ascendc.build.kernels import declarations, is_in_c_library, parameters_of
 from simulator.frontends.ascendc.build.preprocessed import Preprocessed, on_one_line
+from simulator.frontends.ascendc.build.ub_pointers import ub_edits
 
 _Edit = tuple[int, int, str]  # replaces from one position up to another
 
@@ -15,13 +16,12 @@ LAUNCH = re.compile(r"<<\s?<(?P<configuration>[^;]*?)>\s?>\s?>\s*(?=\()")
 _CALLEE_PART = re.compile(r"(?:(?:::|\.|->)\s*(?:template\s+)?)?(?:\w+|[)\]>])\s*$")
 _KEYWORD = re.compile(r"(?:if|for|while|else|do|return)\s*$")
 _CORE_ATTRIBUTE = re.compile(r"\[\s*(?:host\s*,\s*aicore|aicore(?:\s*,\s*host)?)\s*\](?=\s*[\w~{])")
-_UB_ARRAY = re.compile(r"__npuviz_ubuf__\(\)\s+(?P<type>[\w:]+)\s+(?P<name>\w+)\s*(?P<sizes>\[[^;=]*\])(?=\s*;)")
 _KIND_TEST = re.compile(r"(\bif\s+)?__npuviz_kind_test__")
 
 
 def as_cpp(unit: Preprocessed) -> Preprocessed:
     code, pieces, position = unit.code, [], 0
-    for start, end, replacement in sorted([*_blanks(code), *_ub_arrays(code), *_launches(unit), *_kernels(unit)]):
+    for start, end, replacement in sorted([*_blanks(code), *ub_edits(code), *_launches(unit), *_kernels(unit)]):
         if start >= position:  # else it lies in a marker that is gone
             pieces += [unit.text[position:start], replacement]
             position = end
@@ -40,15 +40,6 @@ def _blanks(code: str) -> Iterator[_Edit]:
     # `if ASCEND_IS_AIV` is an `if constexpr`, and anywhere else the macro is a plain condition.
     for test in _KIND_TEST.finditer(code):
         yield test.start() + len(test[1] or ""), test.end(), "constexpr" if test[1] else ""
-
-
-def _ub_arrays(code: str) -> Iterator[_Edit]:
-    """An array that is declared `__ubuf__` lies in UB, not on the stack."""
-    for array in _UB_ARRAY.finditer(code):
-        name = array["name"]
-        yield *array.span("type"), "auto&"
-        yield array.start("sizes"), array.start("sizes"), f" = npuviz::ub_array<{array['type']}"
-        yield array.end(), array.end(), f">({quoted(name)})"
 
 
 def _launches(unit: Preprocessed) -> Iterator[_Edit]:

@@ -1,8 +1,21 @@
 // Inner functions of the vendor's library that published operators call.
 #pragma once
 
-#include "npuviz/cube/intrinsics.h"
-#include "npuviz/vector/intrinsics.h"
+#include "npuviz/cube/loads.h"
+#include "npuviz/cube/mmad.h"
+#include "npuviz/cube/windows.h"
+#include "npuviz/intrinsics/registers.h"
+#include "npuviz/intrinsics/vector.h"
+#include "npuviz/vector/casts.h"
+#include "npuviz/vector/copies.h"
+#include "npuviz/vector/elementwise.h"
+#include "npuviz/vector/rearranging.h"
+
+namespace npuviz::vec {
+
+inline View at(intrinsic::Pointer pointer) { return view_at(pointer.address, pointer.dtype); }
+
+}  // namespace npuviz::vec
 
 namespace AscendC {
 

@@ -22,10 +22,21 @@
 #define __out_pipe__(...)
 #define __sync_alias__
 #define __sync_noalias__
+#define __sync_in__
+#define __sync_out__
+#define __check_sync_alias__
+#define __tf__
+#define __in__
+#define __out__
+#define __host_aicore__
+#define __callee__
+#define __simd_callee__
+#define __simt_callee__
+#define __simd_vf__
 #define __BLOCK_LOCAL__
 
 #define __gm__
-#define __ubuf__
+#define __ubuf__ __npuviz_ubuf__()
 #define __cbuf__
 #define __ca__
 #define __cb__

@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "npuviz/view.h"
+#include "npuviz/intrinsics/scalar.h"
 
 namespace npuviz {
 
@@ -107,17 +107,3 @@ using Int = integral_constant<size_t, value>;
 
 }  // namespace Std
 }  // namespace AscendC
-
-// The vendor's compiler has these built in. The empty pack makes them lose to std's and to a user's own.
-template <class A, class B, class... None>
-constexpr std::enable_if_t<sizeof...(None) == 0, std::common_type_t<A, B>> min(A left, B right, None...) {
-    return right < left ? right : left;
-}
-template <class A, class B, class... None>
-constexpr std::enable_if_t<sizeof...(None) == 0, std::common_type_t<A, B>> max(A left, B right, None...) {
-    return left < right ? right : left;
-}
-
-inline int64_t clz(uint64_t bits) { return AscendC::CountLeadingZero(bits); }
-constexpr uint64_t sbitset1(uint64_t bits, int64_t position) { return bits | uint64_t{1} << position; }
-constexpr uint64_t sbitset0(uint64_t bits, int64_t position) { return bits & ~(uint64_t{1} << position); }

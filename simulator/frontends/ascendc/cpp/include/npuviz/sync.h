@@ -1,6 +1,8 @@
 // Flags and barriers, within a core and between cores.
 #pragma once
 
+#include "npuviz/intrinsics/registers.h"
+#include "npuviz/intrinsics/sync.h"
 #include "npuviz/tensors.h"
 
 namespace AscendC {
@@ -37,8 +39,6 @@ namespace npuviz {
 constexpr pipe_t source_of(AscendC::HardEvent event) { return pipe_t(int(event) / 8); }
 constexpr pipe_t target_of(AscendC::HardEvent event) { return pipe_t(int(event) % 8); }
 
-void set_flag(pipe_t source, pipe_t target, int id);
-void wait_flag(pipe_t source, pipe_t target, int id);
 void barrier(pipe_t pipe);
 
 void set_cross_core_flag(int mode, pipe_t pipe, int id);
@@ -53,18 +53,6 @@ void notify_next_block();
 void await_previous_block();
 
 }  // namespace npuviz
-
-using npuviz::set_flag;
-using npuviz::wait_flag;
-inline void pipe_barrier(pipe_t pipe) { npuviz::barrier(pipe); }
-inline void ffts_cross_core_sync(pipe_t pipe, uint64_t config) {
-    npuviz::set_cross_core_flag(config >> 4 & 3, pipe, config >> 8 & 15);
-}
-inline void wait_flag_dev(int64_t id) { npuviz::wait_cross_core_flag(id); }
-inline void set_ffts_base_addr(uint64_t) {}  // cross-core flags need no memory here
-
-enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
-inline void dsb(mem_dsb_t) { npuviz::barrier(PIPE_ALL); }
 
 namespace AscendC {
 

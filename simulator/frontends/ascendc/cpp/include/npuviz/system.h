@@ -1,10 +1,8 @@
 // What a kernel can ask about its core and launch, and the modes that it can set there.
 #pragma once
 
+#include "npuviz/intrinsics/registers.h"
 #include "npuviz/vector/selection.h"
-
-enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
 namespace npuviz {
 
@@ -17,9 +15,6 @@ int64_t steps_on_core();
 uint8_t* workspace_pointer();
 uint8_t* user_workspace(uint8_t* workspace);
 void set_atomic(int mode, DType dtype);  // as isa::Atomic; a negative mode keeps the present one
-void set_atomic_operation(int mode);     // keeps the type
-uint64_t control_register();
-void set_control_register(uint64_t bits);
 void flush_cache(const View& line, bool entire);
 
 template <class... Keys>
@@ -33,27 +28,6 @@ constexpr bool is_among(uint64_t key, Keys... keys) {
 #define TILING_KEY_LIST(...) npuviz::is_among(TILING_KEY_VAR, __VA_ARGS__)
 
 inline uint8_t* GetSysWorkSpacePtr() { return npuviz::workspace_pointer(); }
-inline int64_t get_block_idx() { return block_idx; }
-inline int64_t get_block_num() { return block_num; }
-inline int64_t get_subblockid() { return npuviz::sub_block_index(); }
-inline int64_t get_subblockdim() { return npuviz::task_ratio(); }
-inline void set_atomic_none() { npuviz::set_atomic(0, npuviz::DType::float32); }
-inline void set_atomic_add() { npuviz::set_atomic_operation(1); }
-inline void set_atomic_max() { npuviz::set_atomic_operation(2); }
-inline void set_atomic_min() { npuviz::set_atomic_operation(3); }
-inline void set_atomic_f16() { npuviz::set_atomic(-1, npuviz::DType::float16); }
-inline void set_atomic_bf16() { npuviz::set_atomic(-1, npuviz::DType::bfloat16); }
-inline void set_atomic_f32() { npuviz::set_atomic(-1, npuviz::DType::float32); }
-inline void set_atomic_s8() { npuviz::set_atomic(-1, npuviz::DType::int8); }
-inline void set_atomic_s16() { npuviz::set_atomic(-1, npuviz::DType::int16); }
-inline void set_atomic_s32() { npuviz::set_atomic(-1, npuviz::DType::int32); }
-inline int64_t get_ctrl() { return npuviz::control_register(); }
-inline void set_ctrl(uint64_t bits) { npuviz::set_control_register(bits); }
-inline uint64_t get_imm(uint64_t value) { return value; }
-inline int64_t get_para_base() { npuviz::unsupported("a kernel that reads its arguments from memory"); }
-inline void dcci(const void* line, uint64_t entire, uint64_t = CACHELINE_OUT) {
-    npuviz::flush_cache(npuviz::view_at(uint64_t(line), npuviz::DType::uint8), entire);
-}
 
 namespace AscendC {
 

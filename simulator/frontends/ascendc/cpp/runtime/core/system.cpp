@@ -17,7 +17,6 @@ namespace {
 struct Modes : CoreState {
     isa::Atomic atomic = isa::Atomic::NONE;
     DType atomic_dtype = DType::float32;
-    uint64_t control = 0;
     std::map<std::string, std::pair<Place*, Message>> left_on;  // by the message's id
 
     void finish() override {
@@ -54,16 +53,6 @@ void set_atomic(int mode, DType dtype) {
     if (mode < 0) return;
     modes.atomic = isa::Atomic(mode);
     expect_reset({"runtime.atomic-left-on"}, mode);
-}
-
-void set_atomic_operation(int mode) { set_atomic(mode, atomic_dtype()); }
-
-uint64_t control_register() { return per_core<Modes>().control; }
-
-void set_control_register(uint64_t bits) {
-    constexpr uint64_t FRACTAL_ORDER = 1ull << 51;  // in which the cube walks over C, which changes no result
-    if ((bits ^ control_register()) & ~FRACTAL_ORDER) unsupported("a change to any bit but 51");
-    per_core<Modes>().control = bits;
 }
 
 isa::Atomic atomic_mode() { return per_core<Modes>().atomic; }

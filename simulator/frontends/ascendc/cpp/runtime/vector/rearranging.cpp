@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "lanes.h"
-#include "npuviz/vector/intrinsics.h"
+#include "npuviz/vector/elementwise.h"
 
 namespace npuviz::vec {
 namespace {
@@ -11,10 +11,6 @@ namespace {
 using AscendC::NCHW_CONV_ADDR_LIST_SIZE;
 using AscendC::TransDataTo5HDParams;
 using AscendC::TransposeType;
-
-struct AddressRegisters : CoreState {
-    uint64_t addresses[8 * 8] = {};
-};
 
 template <class Target, class Source>
 void transpose_listed(Target target, Source source, const TransDataTo5HDParams& params) {
@@ -130,11 +126,5 @@ void transpose_blocks(const View& dst_list, const View& src_list, DType dtype, c
     transpose_listed([&](int block) { return view_at(load_bits(dst_list, block), dtype); },
                      [&](int block) { return view_at(load_bits(src_list, block), dtype); }, params);
 }
-
-void set_address_register(int number, const uint64_t addresses[]) {
-    std::copy_n(addresses, 8, per_core<AddressRegisters>().addresses + 8 * (number & 7));
-}
-
-const uint64_t* address_registers(int first) { return per_core<AddressRegisters>().addresses + 8 * (first & 6); }
 
 }  // namespace npuviz::vec

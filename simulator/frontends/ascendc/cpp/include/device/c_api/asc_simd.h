@@ -1,21 +1,9 @@
 // The C API's copies, flags and lane-wise arithmetic. A call whose name ends in _sync then waits for every pipe.
 #pragma once
 
-#include "npuviz/system.h"
-#include "npuviz/vector/intrinsics.h"
-
-// build/rewriting.py turns an array that is declared with this into a reference to `npuviz::ub_array`.
-#undef __ubuf__
-#define __ubuf__ __npuviz_ubuf__()
-
-namespace npuviz {
-
-template <class Array>
-Array& ub_array(const char* name) {
-    return *(Array*)address_of(array_in_ub(name, sizeof(Array), dtype_of<std::remove_all_extents_t<Array>>));
-}
-
-}  // namespace npuviz
+#include "npuviz/inner_calls.h"
+#include "npuviz/intrinsics/copies.h"
+#include "npuviz/intrinsics/sync.h"
 
 inline void asc_init() { set_atomic_none(), set_mask_norm(), AscendC::ResetMask(); }
 inline int64_t asc_get_block_idx() { return block_idx; }
@@ -27,17 +15,17 @@ inline void asc_sync_wait(pipe_t source, pipe_t target, event_t id) { wait_flag(
 #define NPUVIZ_SYNC(name) \
     template <class... Arguments> void name##_sync(Arguments... arguments) { name(arguments...), asc_sync(); }
 
-#define NPUVIZ_COPY(name)                                                                                       \
+#define NPUVIZ_COPY(name, intrinsic)                                                                                       \
     template <class T, class U>                                                                                 \
     void name(T* dst, const U* src, npuviz::Narrow bursts, npuviz::Narrow blocks, npuviz::Narrow src_gap,       \
               npuviz::Narrow dst_gap) {                                                                         \
-        copy_gm_to_ubuf(dst, src, 0, bursts, blocks, src_gap, dst_gap);                                         \
+        intrinsic(dst, src, 0, bursts, blocks, src_gap, dst_gap);                                         \
     }                                                                                                           \
     template <class T, class U>                                                                                 \
     void name(T* dst, const U* src, uint32_t bytes) { name(dst, src, 1, bytes / AscendC::ONE_BLK_SIZE, 0, 0); } \
     NPUVIZ_SYNC(name)
-NPUVIZ_COPY(asc_copy_gm2ub)
-NPUVIZ_COPY(asc_copy_ub2gm)
+NPUVIZ_COPY(asc_copy_gm2ub, copy_gm_to_ubuf)
+NPUVIZ_COPY(asc_copy_ub2gm, copy_ubuf_to_gm)
 #undef NPUVIZ_COPY
 
 // Each takes a count, or else the repeats and strides of its intrinsic.

@@ -1,19 +1,8 @@
 // The moves out of L0C, which can quantise, apply relu and undo the fractal layout.
 #pragma once
 
+#include "npuviz/intrinsics/cube.h"
 #include "npuviz/tensors.h"
-
-enum QuantMode_t {
-    NoQuant = 0,
-    F322F16 = 1,
-    VREQ8 = 8,
-    REQ8 = 9,
-    VDEQF16 = 10,
-    DEQF16 = 11,
-    F322BF16 = 16,
-    VQF322B8_PRE = 23,
-    QF322B8_PRE = 24
-};
 
 namespace AscendC {
 
