@@ -38,12 +38,15 @@ def uninitialized_findings(evidence: Evidence) -> Iterator[Finding]:
     for count in range(1, _MAX_WARNINGS + 1):
         finding = _first_finding(evidence, suspects) if suspects.size else None
         if finding is None:
-            return
+            break
         yield finding
         has_error |= finding.severity == "error"
         if has_error and count >= _MAX_FINDINGS:
             return
         suspects = suspects[sites[suspects["step"]] != sites[finding.step]]
+    if not has_error and ((suspects.size and finding) or not evidence.survey.has_all_junk_reads):
+        last = finding.step if finding else evidence.survey.junk_reads["step"][-1]
+        yield evidence.finding("unchecked", "warning", Message("uninitialized.too-many"), int(last))
 
 
 def _first_finding(evidence: Evidence, suspects: Patches) -> Finding | None:

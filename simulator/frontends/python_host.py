@@ -15,6 +15,7 @@ from simulator.frontends import standins
 from simulator.frontends.entries import list_entries, obvious_entry, parse_source
 from simulator.frontends.hosting import Host, SelfLaunching, begin_hosting
 from simulator.frontends.job import EntryNeedsArguments, Job
+from simulator.frontends.script_files import keeping_files
 from simulator.frontends.specs import TensorSpec, parse_tensor_spec
 from simulator.frontends.user_code import where_raised
 from simulator.hints import did_you_mean
@@ -44,7 +45,8 @@ def run_python(job: Job, recorder: Recorder) -> None:
     sys.path.insert(0, str(job.source.parent))
     recorder.add_source(job.source)
     try:
-        _run(host)
+        with keeping_files(job, recorder):
+            _run(host)
     except LoadError as error:
         raise _located(error, error, job) from None
     except (Exception, SystemExit) as error:

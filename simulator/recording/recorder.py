@@ -64,7 +64,7 @@ class Recorder:
 
     def __init__(self, folder: Path, *, seed: int = 0, max_steps: int = 1 << 30, timeout: float | None = None) -> None:
         self.catalog = Catalog()
-        self._folder, self._seed, self._max_steps, self._timeout = folder, seed, min(max_steps, (1 << 30) - 1), timeout
+        self.folder, self._seed, self._max_steps, self._timeout = folder, seed, min(max_steps, (1 << 30) - 1), timeout
         self._started = time.monotonic()
         self._log = files.Log(folder / files.CATALOG)
         self._header = files.map_to_write(folder / files.COUNTS, 8 * files.HEADER_WORDS).view(np.int64)
@@ -103,17 +103,17 @@ class Recorder:
             issue=issue.address,
             set_variable=set_variable.address,
         )
-        self.memories = Memories(self.machine, self._folder / files.MEMORY)
+        self.memories = Memories(self.machine, self.folder / files.MEMORY)
         for name in files.TABLES:
             self._table(name, 1)
         self._add(Header(language, chip.description, self.machine.seed, dialect or Dialect()))
 
     def branch(self, folder: Path, max_steps: int) -> None:
         """For a fork, before any global memory is allocated: goes on in a copy, and leaves the first folder alone."""
-        shutil.copytree(self._folder, folder, ignore=shutil.ignore_patterns(files.ATTACHMENTS), dirs_exist_ok=True)
+        shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(files.ATTACHMENTS), dirs_exist_ok=True)
         self._log = files.Log(folder / files.CATALOG)
-        self._log.write((self._folder / files.CATALOG).read_bytes())
-        self._folder, self.memories.file = folder, folder / files.MEMORY
+        self._log.write((self.folder / files.CATALOG).read_bytes())
+        self.folder, self.memories.file = folder, folder / files.MEMORY
         self._header = files.map_to_write(folder / files.COUNTS, self._header.nbytes).view(np.int64)
         self._counts = Counts.over(self._header)
         self.machine.assign(counts=self._counts, extents=self._header[files.COUNT_WORDS :])
@@ -293,7 +293,7 @@ class Recorder:
 
     def attach(self, name: str, data: bytes) -> None:
         """Appends to bytes that travel with the recording."""
-        path = self._folder / files.ATTACHMENTS / name
+        path = self.folder / files.ATTACHMENTS / name
         with files.writing(path):
             path.parent.mkdir(exist_ok=True)
             with path.open("ab") as file:
@@ -327,7 +327,7 @@ class Recorder:
         near_misses_only: bool = False,
     ) -> None:
         storable = array if array.dtype.kind in "biuf" and array.dtype.isbuiltin == 1 else array.astype(np.float64)
-        files.save_array(files.expected_file(self._folder, len(self.catalog.expectations)), storable)
+        files.save_array(files.expected_file(self.folder, len(self.catalog.expectations)), storable)
         self._add(Expectation(name, rtol, atol, max_mismatch or 0.0, near_misses_only))
 
     def _await_release(self) -> None:
@@ -370,7 +370,7 @@ class Recorder:
         if table is None or len(table) < length:
             dtype = files.TABLES[name]
             length = max(2 * length, 1 << 14) if name == "deltas" else min(max(2 * length, 1 << 12), _MAX_ENTRIES)
-            table = files.map_to_write(self._folder / name, length * dtype.itemsize).view(dtype)
+            table = files.map_to_write(self.folder / name, length * dtype.itemsize).view(dtype)
             self.machine.assign(**{name: table})
             if name in files.COUNTED_TABLES:
                 self.machine.capacity.assign(**{name: length})

@@ -41,6 +41,15 @@ def test_the_guilty_read_is_told_from_harmless_ones_before_it():
     assert [finding.step for finding in kernel.findings()] == [7]
 
 
+def test_a_search_that_ends_before_the_guilty_read_says_so(monkeypatch):
+    monkeypatch.setattr("simulator.checks.sweep.survey._MAX_JUNK_READS", 2)
+    kernel, _ = with_padding(8)
+    for start in range(0, 64, 8):
+        kernel.do("abs", dst=(kernel.b, 64 + start), src0=(kernel.a, 64 + start), mask=8)
+    kernel.copy((kernel.y, 0), (kernel.b, 104), 1)
+    assert [finding.kind for finding in kernel.findings()] == ["unchecked"]
+
+
 def test_junk_is_followed_through_global_memory_and_launches():
     kernel, add = with_padding(8)
     workspace = kernel.gm("workspace", size=64)

@@ -138,3 +138,23 @@ def test_an_entrys_parameters(write):
     described = [(each.name, each.default, each.is_tensor) for each in entry.parameters]
     assert described[:3] == [("first", None, True), ("rows", None, False), ("out", None, True)]
     assert described[3:] == [("scale", "1.5", False), ("kernel_name", "'a'", False)]
+
+
+def test_a_script_replaces_only_files_that_it_made_here(write, tmp_path):
+    captured = write("from the chip", name="x.bin")
+    saving = """
+        import numpy as np
+        np.ones(4, "f").tofile("x.bin")
+        np.save("y.npy", np.random.rand(4))
+        print(np.fromfile("x.bin", "f").sum())
+        copy({"shape": [16]}, None)
+    """
+    source = write("from tbe import tik", COPY, saving)
+    for seed in (1, 2):
+        run = npuviz.run(source, seed=seed)
+        assert run.summary()["prints"] == ["4.0"]
+        assert captured.read_text() == "from the chip"
+        np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), np.random.RandomState(seed).rand(4))
+    np.testing.assert_array_equal(np.fromfile(tmp_path / "npuviz-output/x.bin", "f"), [1] * 4)
+    assert [each.kind for each in run.findings if "x.bin" in each.message] == ["files"]
+    assert not list(tmp_path.glob("*kept*"))

@@ -17,7 +17,10 @@ def test_every_bundled_chip_loads_under_its_own_name():
         "910B3",
         "910B4",
         "910C",
+        "910_9362",
+        "910_9372",
     ]
+    assert load_chip("Ascend910_9362").core_count("cube") == load_chip("Ascend910_9372").core_count("cube") == 20
     assert load_chip("ascend910b3").core_count("vector") == 40
 
 
@@ -85,6 +88,7 @@ def test_a_key_that_would_do_nothing_is_refused(tmp_path, line, cause):
     ("ours", "names"),
     [
         ("910C", "910c Ascend910C A3 Ascend910_93 ascend910_9382 Ascend910_9391"),
+        ("910_9362", "Ascend910_9362 Ascend910_9363"),
         ("910B1", "Ascend910B A2"),
         ("910B2", "Ascend910B2C"),
         ("910B4", "Ascend910B4-1"),

@@ -71,6 +71,7 @@ class Survey:
         if not stopped:
             end_run(sweep, len(self.defined))
         self.junk_reads: NDArray[Any] = sweep.pointees["junk_reads"][: sweep.junk_read_count]
+        self.has_all_junk_reads = sweep.junk_read_count < sweep.junk_read_capacity
         self.short_reads: NDArray[Any] = sweep.pointees["short_reads"][: sweep.short_read_count]
         table = sweep.pointees["clues"]
         self._clues = [Clue.over(table[position:]) for position in range(sweep.clue_count)]

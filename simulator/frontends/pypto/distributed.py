@@ -1,6 +1,7 @@
 """`pypto.distributed`: tensors with a copy on each device, and the signals that order accesses to them.
 
-Each call takes `pred`, the tokens that it must follow. Here a device's calls keep the order of the source.
+Each call takes `pred`, the tokens that it must follow. A device's calls run in the order of the source, and
+`predecessors.py` reports those that `pred` leaves unordered.
 """
 
 from collections import Counter, defaultdict
@@ -14,6 +15,7 @@ from simulator.dtypes import DType
 from simulator.errors import LoadError
 from simulator.frontends.pypto.cluster import Waiting
 from simulator.frontends.pypto.enums import AtomicType, DataType, OpType, stored_as
+from simulator.frontends.pypto.predecessors import Predecessors
 from simulator.frontends.pypto.running import running
 from simulator.frontends.pypto.scalars import SymbolicScalar, symbol
 from simulator.frontends.pypto.signals import Area, Group, Mailbox
@@ -46,6 +48,8 @@ class _Symmetric:
     copies: list[Storage]
     mailboxes: dict[tuple[int, Any], Mailbox]  # by the device that has it, and the copy or the barrier that it is about
     barriers: Counter[int] = field(default_factory=Counter)  # how many each device has reached
+    puts: Predecessors = field(default_factory=partial(Predecessors, "put"))
+    waits: Predecessors = field(default_factory=partial(Predecessors, "wait"))
 
 
 @dataclass(frozen=True)
@@ -150,6 +154,7 @@ def _put(
     check_vector_tile([src.value])
     atomic = Atomic.ADD if put_op is AtomicType.ADD else Atomic.NONE
     put(cast(src.value, target.dtype), start, target.window, dst.symmetric.name, atomic)
+    dst.symmetric.puts.note()
     return token()
 
 
@@ -158,6 +163,7 @@ def _get(
 ) -> Tensor:
     source = _part(src, shape, offsets, valid_shape).on(src_pe)
     check_vector_tile([source])
+    src.symmetric.waits.require(src.symmetric.name)
     return result(copied(source), src.symmetric.dtype)
 
 
@@ -213,6 +219,7 @@ def shmem_signal(
     targets = range(len(src.symmetric.copies)) if target_pe == _EVERY_DEVICE else [target_pe]
     for pe in (src_pe, *targets):
         part.on(pe)
+    src.symmetric.puts.require(src.symmetric.name)
     _send([src.symmetric.mailboxes[pe, src_pe] for pe in targets], part.area, int(signal), sig_op is AtomicType.ADD)
     return token()
 
@@ -238,6 +245,7 @@ def shmem_wait_until(
         Message("pypto.signal", name=src.symmetric.name, offsets=shape_text(part.start)),
     )
     _receive(box, part.area, int(cmp_value), clear_signal, subject)
+    src.symmetric.waits.note()
     return token()
 
 

@@ -20,9 +20,8 @@ def ring(put, get, waits=True):
         inbox, me = begin()
         sent = put(x * 2, [0, 0], inbox, (me + 1) % 3)
         shmem.shmem_signal(inbox, 0, 7, target_pe=(me + 1) % 3, pred=[sent])
-        if waits:
-            shmem.shmem_wait_until(inbox, 0, 7)
-        y[:] = get(inbox, me) + 1
+        ready = [shmem.shmem_wait_until(inbox, 0, 7)] if waits else None
+        y[:] = get(inbox, me, pred=ready) + 1
 
     return kernel
 
@@ -46,6 +45,20 @@ def test_a_missing_wait_is_a_race():
     assert "core-race" in {found.kind for found in trace.findings}
 
 
+@pytest.mark.parametrize("careless", ["shmem_signal", "shmem_get"])
+def test_a_missing_token_is_a_race_at_the_call_that_lacks_it(careless):
+    def kernel(x, y):
+        inbox, me = begin()
+        sent = shmem.shmem_put(x, [0, 0], inbox, (me + 1) % 3)
+        shmem.shmem_signal(inbox, 0, 7, target_pe=(me + 1) % 3, pred=[x if careless == "shmem_signal" else sent])
+        ready = shmem.shmem_wait_until(inbox, 0, 7)
+        y[:] = shmem.shmem_get(inbox, me, pred=[sent if careless == "shmem_get" else ready])
+
+    trace = launch(kernel, X, np.zeros_like(X), devices=3)
+    [found] = [each for each in trace.findings if each.severity != "advice"]
+    assert found.kind == "core-race" and f"shmem.{careless}(" in line_of(trace, found)
+
+
 def test_memory_and_signals_serve_again_once_cleared():
     def kernel(x, y):
         sums, me = begin((16, 40))
@@ -54,11 +67,10 @@ def test_memory_and_signals_serve_again_once_cleared():
             shmem.shmem_clear_data(half)
             shmem.shmem_clear_signal(half)
             shmem.shmem_barrier_all(gate)
-            for pe in pypto.loop(3):
-                shmem.shmem_put(x * (turn + 1), [0, 0], half, pe, put_op=ADD)
-            shmem.shmem_signal(half, 0, 1, target_pe=-1, sig_op=ADD)
-            shmem.shmem_wait_until(half, 0, 3)
-            y[:] = shmem.shmem_get(sums, me, [8, 40], [8, 0])
+            sent = [shmem.shmem_put(x * (turn + 1), [0, 0], half, pe, put_op=ADD) for pe in range(3)]
+            shmem.shmem_signal(half, 0, 1, target_pe=-1, sig_op=ADD, pred=[extra.nop(sent)])
+            ready = shmem.shmem_wait_until(half, 0, 3)
+            y[:] = shmem.shmem_get(sums, me, [8, 40], [8, 0], pred=[ready])
 
     y = np.zeros_like(X)
     assert faults(launch(kernel, X, y, devices=3)) == []

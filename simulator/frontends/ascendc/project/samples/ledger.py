@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -53,6 +53,12 @@ class Ledger:
     def is_users(self, path: Path) -> bool:
         return os.path.lexists(path) and not self.is_ours(path)
 
+    def adopt(self, paths: Iterable[Path]) -> None:
+        """Notes files that a program has written in their places."""
+        with self.locked():
+            self._entries |= {self._name(path): (digest, False) for path in paths if (digest := content_digest(path))}
+            self._save()
+
     def publish(self, files: Mapping[Path, Path], *, generated: bool = False) -> list[Path]:
         """Copies each file to the path that is its key, and gives the paths that were taken or cannot be written.
 
@@ -71,9 +77,12 @@ class Ledger:
                 except OSError:
                     refused.append(path)
             if self._entries != before:
-                with suppress(OSError), _replacing(self._folder / LEDGER_NAME) as draft:
-                    draft.write_text(json.dumps(self._entries, indent=1))
+                self._save()
         return refused
+
+    def _save(self) -> None:
+        with suppress(OSError), _replacing(self._folder / LEDGER_NAME) as draft:
+            draft.write_text(json.dumps(self._entries, indent=1))
 
     def _put(self, path: Path, source: Path, generated: bool) -> None:
         digest = content_digest(source) or ""
