@@ -7,7 +7,6 @@ from typing import Any
 from npuviz.api.run import Run
 from npuviz.api.state import State
 from npuviz.launch.bundled import bundled
-from npuviz.launch.operator_cases import cases_of
 from npuviz.launch.process import execute
 from npuviz.launch.targets import resolve
 from npuviz.model.saved_run import SUFFIX
@@ -69,6 +68,8 @@ def load(path: AnyPath) -> Run:
 
 def cases(target: AnyPath) -> list[str]:
     """The names of the test cases that an operator project brings: those with a reference first, then the smallest."""
+    from npuviz.launch.operator_cases import cases_of  # its readers would delay the window's start
+
     return [case.name for case in cases_of(resolve(target))]
 
 

@@ -47,6 +47,8 @@ def open_window(
     ):
         app.setApplicationName("npuviz")
         window.closed.connect(loop.quit)
+        if run is not None or as_suite or target is not None:
+            window.start.pass_by()
         window.show()
         if run is not None:
             window.runs.adopt(run)
@@ -111,6 +113,8 @@ def _load_plots(window: MainWindow) -> None:
     """While the kernel's process starts, rather than before the window shows or when the first picture is due."""
     with _collecting_no_garbage():
         window.workspace.panel("inspector")
+    gc.freeze()  # with the next line, this makes all that exists old, so that the window's first collection is short
+    gc.unfreeze()
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from npuviz.launch.operator_cases import cases_of
 from npuviz.launch.process.errand import errand
 from npuviz.launch.suite import find_cases
 from npuviz.model.suite_row import Case
@@ -22,6 +21,8 @@ def offer_of(job: Job, cancel: threading.Event | None = None) -> Offer:
     """For C++ this asks the compiler, which may take a minute. What goes wrong is in the offer's `error`."""
     try:
         if is_cpp(job.source):
+            from npuviz.launch.operator_cases import cases_of  # its readers would delay the window's start
+
             offer: Offer = errand("simulator.frontends.ascendc.entries:cpp_offer", job, cancel=cancel)
             return replace(offer, cases=tuple(case.name for case in cases_of(job)))
         return Offer(tuple(list_entries(job.source)), runs_whole=True, starts_whole=_is_command_line(job))

@@ -76,9 +76,12 @@ class Floorplan:
             if link[0] != link[1] and all(part in self.parts for part in link)
         }
         self.wires: dict[Link, list[QPointF]] = {}
+        self._legs: dict[bool, list[QRectF]] = {False: [], True: []}  # of those wires, by whether they are upright
         for link in self.pipes:
             straight = [self.parts[part].center() for part in link]
             self.wires[link] = next((wire for wire in self._candidates(link) if self._is_clear(wire, link)), straight)
+            for start, end in pairwise(self.wires[link]):
+                self._legs[start.x() == end.x()].append(_around(start, end, 0.5, 0.5))
 
     def _candidates(self, link: Link) -> Iterator[list[QPointF]]:
         """Straight wires, then those with one bend, the most central first."""
@@ -105,13 +108,12 @@ class Floorplan:
         """Whether it avoids the other parts and runs beside no other wire. Wires may cross."""
         others = [area for part, area in self.parts.items() if part not in link]
         for start, end in pairwise(wire):
-            if any(_around(start, end, CLEARANCE_PX, CLEARANCE_PX).intersects(area) for area in others):
+            if any(map(_around(start, end, CLEARANCE_PX, CLEARANCE_PX).intersects, others)):
                 return False
             upright = start.x() == end.x()
             lane = _around(start, end, WIRE_GAP_PX, -1) if upright else _around(start, end, -1, WIRE_GAP_PX)
-            for first, second in (leg for laid in self.wires.values() for leg in pairwise(laid)):
-                if (first.x() == second.x()) == upright and lane.intersects(_around(first, second, 0.5, 0.5)):
-                    return False
+            if any(map(lane.intersects, self._legs[upright])):
+                return False
         return True
 
 

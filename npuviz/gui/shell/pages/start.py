@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout
 
 from npuviz.gui.shell.pages.column import ColumnPage
@@ -15,6 +16,7 @@ from npuviz.launch.bundled import BundledKernel
 from simulator.messages import Message
 
 COLUMNS = 4
+_PASSING_MS = 1000
 ALL, FAULTY = "All", "Faulty examples"
 
 
@@ -50,6 +52,31 @@ class StartPage(ColumnPage):
         self.column.addWidget(self._recent_heading)
         self.column.addWidget(self.recent)
 
+        self._kernels, self._is_passing = kernels, False
+        self.cards: dict[str, KernelCard] = {}  # made when they are first seen
+        self.tour_button.clicked.connect(lambda: self.chosen.emit(next(each.name for each in kernels if each.faulty)))
+        self.column.addStretch()
+
+    def pass_by(self) -> None:
+        """A run is about to take this page's place, so the cards are made only if it keeps the user waiting."""
+        self._is_passing = True
+        QTimer.singleShot(_PASSING_MS, self, self._stay)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self._is_passing:
+            self._stay()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._is_passing = False
+
+    def _stay(self) -> None:
+        self._is_passing = False
+        if self.isVisible() and not self.cards:
+            self._add_cards(self._kernels)
+
+    def _add_cards(self, kernels: Sequence[BundledKernel]) -> None:
         self.cards = {kernel.name: KernelCard(kernel) for kernel in kernels}
         self._shelves = [ALL, *dict.fromkeys(kernel.language for kernel in kernels if not kernel.faulty), FAULTY]
         self.shelf = SegmentedButtons(self._shelves)
@@ -60,12 +87,10 @@ class StartPage(ColumnPage):
         self._grid.setSpacing(10)
         for column in range(COLUMNS):
             self._grid.setColumnStretch(column, 1)
-        self.column.addLayout(heading)
-        self.column.addLayout(self._grid)
-        self.column.addStretch()
+        for layout in (heading, self._grid):
+            self.column.insertLayout(self.column.count() - 1, layout)
         for name, card in self.cards.items():
             card.clicked.connect(lambda _=False, name=name: self.chosen.emit(name))
-        self.tour_button.clicked.connect(lambda: self.chosen.emit(next(each.name for each in kernels if each.faulty)))
         self.shelf.changed.connect(self._show_shelf)
         self._show_shelf(0)
 
