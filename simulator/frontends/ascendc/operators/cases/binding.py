@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from simulator.frontends.ascendc.build.graph_types import DTYPE_NUMBERS
 from simulator.frontends.ascendc.opdef.description import Attribute, Kind, Port
+from simulator.frontends.ascendc.operators.cases.conventions import as_launched, kept_back, with_named_choice
 from simulator.frontends.ascendc.operators.cases.names import by_name, by_order
 from simulator.frontends.ascendc.operators.cases.signature import Signature
 from simulator.frontends.ascendc.project.cases.model import (
@@ -31,7 +32,6 @@ from simulator.messages import Message
 
 Slot = Port | Attribute
 
-_FOR_ACLNN = "cubemathtype"  # chooses the types to which the function casts
 _OUTPUT_TYPE = re.compile(r"(?:dst|out|output|y)?d?type")
 
 
@@ -167,11 +167,10 @@ def _from_call(material: Material, signature: Signature, binding: Binding) -> li
         names = signature.parameter_names(function)
         if len(names) == len(arguments):
             arguments = [replace(argument, name=name) for argument, name in zip(arguments, names, strict=True)]
-        split = len(arguments) - _count_results(arguments, signature)
-        arguments, results = arguments[:split], arguments[split:]
-    arguments = [_with_named_reduction(argument, signature) for argument in arguments]
+        arguments, results = _split_call(arguments, signature)
+    arguments, results = as_launched(function, arguments, results, signature)
     slots: list[Slot] = [*signature.inputs, *signature.attributes]
-    unused = _unused(arguments, signature)
+    unused = kept_back(arguments, signature)
 
     def takes(slot: Slot, one: Argument) -> bool:
         return one.name not in unused and _takes(slot, one)
@@ -212,20 +211,11 @@ def _from_call(material: Material, signature: Signature, binding: Binding) -> li
     return results
 
 
-def _unused(arguments: list[Argument], signature: Signature) -> set[str]:
-    """The names of those that the function keeps to itself. Of a gradient's `self`, it may want only the shape."""
-    slots = {plain_name(slot.name) for slot in (*signature.ports, *signature.attributes)}
-    unused = {one.name for one in arguments if plain_name(one.name) == _FOR_ACLNN and _FOR_ACLNN not in slots}
-    tensors = [plain_name(one.name) for one in arguments if one.is_tensor]
-    takes_one = sum(any("FLOAT" in name for name in port.dtypes) for port in signature.inputs) == 1
-    return unused | ({"self"} if takes_one and tensors == ["gradoutput", "self"] else set())
-
-
 def _from_files(material: Material, signature: Signature, binding: Binding) -> list[Argument]:
     ports, arguments, results = signature.inputs, material.arguments, material.results
     if any(port.is_list for port in ports):
         arguments = _in_lists(arguments)
-    chosen = by_name(ports, arguments, _takes, _as_launched(ports, arguments, material.places))
+    chosen = by_name(ports, arguments, _takes, _by_place(ports, arguments, material.places))
     named = len(chosen)
     chosen = by_order(ports, arguments, chosen, lambda port, one: _takes(port, one) and _is_needed(port))
     chosen = by_order(ports, arguments, chosen, _takes)
@@ -245,7 +235,7 @@ def _from_files(material: Material, signature: Signature, binding: Binding) -> l
     return _in_lists(results) if any(port.is_list for port in signature.outputs) else results
 
 
-def _as_launched(ports: list[Port], arguments: list[Argument], places: Mapping[str, int]) -> dict[int, int]:
+def _by_place(ports: list[Port], arguments: list[Argument], places: Mapping[str, int]) -> dict[int, int]:
     chosen = {}
     for ending, place in places.items():
         named = [at for at, one in enumerate(arguments) if one.name == ending]
@@ -260,7 +250,7 @@ def _from_variables(material: Material, signature: Signature, binding: Binding) 
     missing = [port for port in signature.inputs if port not in binding.tensors and not port.is_optional]
     slots: list[Slot] = [*missing, *signature.attributes]
     variables = [Argument(name, value, is_tensor=False) for name, value in material.variables.items()]
-    variables = [_with_named_reduction(variable, signature) for variable in variables]
+    variables = [with_named_choice(variable, signature) for variable in variables]
     chosen = by_name(slots, variables, _takes, is_strict=True)
     for place, position in sorted(chosen.items()):
         slot, value = slots[place], variables[position].value
@@ -274,14 +264,6 @@ def _from_variables(material: Material, signature: Signature, binding: Binding) 
         )
 
 
-def _with_named_reduction(argument: Argument, signature: Signature) -> Argument:
-    """aclnn numbers a loss's reductions as torch does, where the definition names them."""
-    takes_name = any((one.name, one.kind) == ("reduction", Kind.STRING) for one in signature.attributes)
-    if takes_name and argument.name == "reduction" and isinstance(argument.value, int) and 0 <= argument.value < 3:
-        return replace(argument, value=("none", "mean", "sum")[argument.value])
-    return argument
-
-
 def _in_lists(arguments: list[Argument]) -> list[Argument]:
     """Files whose names differ only in a closing number make one list."""
     groups: dict[str, list[Operand]] = {}
@@ -290,13 +272,17 @@ def _in_lists(arguments: list[Argument]) -> list[Argument]:
     return [Argument(name, group if len(group) > 1 else group[0]) for name, group in groups.items()]
 
 
-def _count_results(arguments: list[Argument], signature: Signature) -> int:
-    """They are the last tensors of the call."""
+def _split_call(arguments: list[Argument], signature: Signature) -> tuple[list[Argument], list[Argument]]:
+    """The results are the last tensors of the call. Settings of the function itself may follow them."""
+    own = kept_back(arguments, signature)
+    while arguments and not arguments[-1].is_tensor and arguments[-1].name in own:
+        arguments = arguments[:-1]
     fresh = sum(not signature.updated_input(port) for port in signature.outputs)
     last = next((count for count, one in enumerate(reversed(arguments)) if not one.is_tensor), None)
     if last is None:
         last = max(len(arguments) - sum(not port.is_optional for port in signature.inputs), 1)
-    return min(fresh, last)
+    split = len(arguments) - min(fresh, last)
+    return arguments[:split], arguments[split:]
 
 
 def _takes(slot: Slot, argument: Argument) -> bool:

@@ -148,6 +148,8 @@ class Fitter:
         for name, position in binding.origins.items():  # a number is rounded to its tensor's type for both
             argument, value = arguments[position], passed.get(name)
             if not argument.is_tensor and isinstance(value, Operand) and value.contents is not None:
+                if name not in changed and np.asarray(argument.value).dtype.kind == "i" and value.size > 1:
+                    continue  # sizes, which the operator may take in another order
                 numbers = value.contents.tolist()
                 value = numbers if isinstance(argument.value, list) else numbers[0]
             elif name not in changed:

@@ -15,7 +15,7 @@ _SYNONYMS = (
     "dim dims axis axes",
     "x1 self",
     "x2 other mat2",
-    "dy grad grads gradient gradients gradout gradoutput grady ygrad",
+    "dy grad grads gradient gradients dout gradout gradoutput grady ygrad",
     "gamma weight",
     "beta bias",
     "eps epsilon",
@@ -24,6 +24,14 @@ _SYNONYMS = (
     "argmax indices",
     "stop end",
     "num steps",
+    "size outputsize",
+    "index indices",
+    "var self",
+    "predict self",
+    "label target",
+    "src source updates",
+    "numgroups group",
+    "istraining training",
 )
 _LEAST_PREFIX = 3
 

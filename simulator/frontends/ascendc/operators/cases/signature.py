@@ -92,6 +92,13 @@ class Signature:
         own = {*_KEEP_VALUES, plain_name(self.name)}
         return sorted({name for name in re.findall(r"\bl0op::(\w+)\s*\(", code) if plain_name(name) not in own})
 
+    def inverts(self, function: str, parameter: str) -> bool:
+        """torch's scales are the output's size over the input's, and some operators take the reciprocal."""
+        code, _ = self._declaration(function, (".cpp",)) or ("", 0)
+        return parameter.startswith("scale") and bool(
+            re.search(rf"\b1(?:\.0?f?)?\s*/\s*{re.escape(parameter)}\b", code)
+        )
+
     def _declaration(self, function: str, suffixes: tuple[str, ...]) -> tuple[str, int] | None:
         pattern = re.compile(rf"\baclnnStatus\s+aclnn{re.escape(function.removeprefix('aclnn'))}GetWorkspaceSize\s*\(")
         codes = (code for suffix in suffixes for path, code in self._aclnn_sources.items() if path.suffix == suffix)
