@@ -16,7 +16,7 @@ from simulator.messages import Message, sentences
 from simulator.provenance.recipe import same_memory
 from simulator.recording.instruction import Access, Instruction
 
-_WITHIN_CORE = (Sign.PIPE_RACE, Sign.SAME_VALUES, Sign.SHORT_PRODUCT, Sign.SCALAR_LOAD_FIRST)
+_WITHIN_CORE = (Sign.PIPE_RACE, Sign.SAME_VALUES, Sign.SHORT_PRODUCT, Sign.SCALAR_LOAD_FIRST, Sign.FAR_AHEAD)
 _MOST_FLAG_READS, _MOST_FLAG_COURSES = 4096, 4  # each course costs two experiments
 
 
@@ -92,6 +92,7 @@ def _pipe_race(evidence: Evidence, clue: Clue, race: _Race) -> Finding:
         ),
         Message("races.same-values") if sign == Sign.SAME_VALUES else None,
         Message("races.short-product") if sign == Sign.SHORT_PRODUCT else None,
+        Message("races.far-ahead") if sign == Sign.FAR_AHEAD else None,
         _remedy(evidence, clue, source, target),
     )
     severity: Severity = "error" if sign == Sign.PIPE_RACE else "warning"

@@ -1,6 +1,7 @@
 """What it means that the current row meets bytes which an earlier one, perhaps not yet complete, has touched."""
 
 from simulator.checks.sweep.clocks import is_complete, order_after, row_of
+from simulator.checks.sweep.distances import is_far_ahead
 from simulator.checks.sweep.model import FIRST_STAMP, Plane, Sign, Space, Sweep, add_clue
 from simulator.checks.sweep.shadow import piece
 from simulator.chip import Buffer, Pipe
@@ -96,6 +97,9 @@ def meet(sweep: Sweep, space: Space, plane: int, region: Region, stamp: int, sta
         if sign == Sign.PIPE_RACE and rewrites and _changes_nothing(sweep.machine, sweep.stamp, start, end):
             add_clue(sweep, Sign.SAME_VALUES, sweep.stamp, stamp, region.operand, start, end)
             return Sign.SAME_VALUES
+        if sign == Sign.PIPE_RACE and not space.is_global and is_far_ahead(sweep, stamp, plane, region.operand):
+            add_clue(sweep, Sign.FAR_AHEAD, sweep.stamp, stamp, region.operand, start, end)
+            return Sign.FAR_AHEAD  # with no order assumed, which would hide a nearer row
         # Going on as if the race were fixed keeps one missing flag to one finding.
         order_after(sweep, earlier.pipe)
     if sign != ORDERED:

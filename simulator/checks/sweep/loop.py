@@ -3,6 +3,7 @@
 from simulator.checks.sweep.cache_lines import note_flush, note_read_of, note_scalar_store, note_unflushed
 from simulator.checks.sweep.clocks import drain, end_block, row_of, synchronise
 from simulator.checks.sweep.conflicts import meet, meet_plane
+from simulator.checks.sweep.distances import note_progress
 from simulator.checks.sweep.model import FIRST_STAMP, HOST, NEVER, PLANES, SHARED, Plane, Space, Sweep, Trait
 from simulator.checks.sweep.overlaps import check_overlap
 from simulator.checks.sweep.shadow import mark, piece
@@ -160,6 +161,7 @@ def sweep_rows(sweep: Sweep, steps: int) -> None:
             note_flush(sweep)
         elif trait != Trait.NONE and bench.region_count:
             check_overlap(sweep, _space_of(sweep, row, 0), trait)
+        note_progress(sweep, row)
         sweep.core.last[row.pipe] = sweep.stamp
         if sweep.split_count == sweep.split_capacity or sweep.link_count == sweep.link_capacity:
             return

@@ -42,6 +42,7 @@ class Sign(IntEnum):
     SHARED_LINE = 11
     READ_UNFLUSHED = 12
     NEVER_FLUSHED = 13
+    FAR_AHEAD = 14  # nothing orders two rows of a core, but the later cannot catch the earlier
 
 
 SIGNS = len(Sign)
@@ -118,6 +119,9 @@ class CoreView(Struct):
     flag_sets: Int32s  # by flag: the row that raised it, if it is up
     raised: int  # how many are up
     last_site: int
+    progress: Int32s  # by pipe: V's count of repeats, MTE2's latest move, and the latest flag that S set
+    streamed: int  # the latest vector row, if it wrote from its address upwards
+    streamed_end: int
 
 
 class Meeting(Struct):
@@ -152,6 +156,7 @@ class Sweep(Struct):
     link_capacity: int  # as `split_capacity`
     recent_links: Int32s  # by a hash of their fields, so that an equal one is seldom made twice
     atomic_kinds: Int16s  # by stamp: the operation and type of an atomic write; else 0
+    progress: Int32s  # by stamp: that of its core and pipe, once the row is issued
     # For overlaps: by block of UB, `epoch` + the place among its instruction's blocks at which it was written
     written_blocks: Ints
     epoch: int

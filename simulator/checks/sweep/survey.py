@@ -125,6 +125,7 @@ class Survey:
             link_capacity=links,
             recent_links=np.zeros(RECENT_LINKS, np.int32),
             atomic_kinds=np.zeros(FIRST_STAMP + self.steps, np.int16),
+            progress=np.zeros(FIRST_STAMP + self.steps, np.int32),
             written_blocks=np.zeros(_blocks(recording.extents.max()), np.int64),
             epoch=1,
             clue_slots=np.zeros(sites * SIGNS, np.int32),
@@ -199,7 +200,7 @@ def _meetings(recording: Recording, machine: Machine) -> NDArray[Any]:
 
 
 def _core_views(count: int) -> tuple[NDArray[Any], list[NDArray[np.int32]]]:
-    lengths = {"last": LANES, "known": LANES * LANES, "foreign": count * LANES}
+    lengths = {"last": LANES, "progress": LANES, "known": LANES * LANES, "foreign": count * LANES}
     lengths |= {"flag_clocks": FLAGS_PER_CORE * LANES, "flag_sets": FLAGS_PER_CORE}
     views, arrays = CoreView.new_table(count), [np.zeros((count, length), np.int32) for length in lengths.values()]
     views["context"] = -1
