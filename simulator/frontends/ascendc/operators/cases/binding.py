@@ -141,6 +141,10 @@ def _in_order(material: Material, signature: Signature, binding: Binding) -> lis
         values = [[each for value in values for each in members(value)]]
     if any(values[len(ports) :]):
         raise Unusable(Message("cases.more-inputs", given=len(values), taken=len(ports)))
+    given = [argument.name for argument in material.arguments]
+    named = [port for port in ports if port.name in given]
+    if [port.name for port in named] == given and named != list(ports[: len(named)]):  # it skips an optional input
+        ports, binding.origins = named, {name: position for position, name in enumerate(given)}
     binding.tensors = dict(zip(ports, values, strict=False))
     stated, names = dict(material.attributes), [attribute.name for attribute in signature.attributes]
     for port, value in binding.tensors.items():  # the values of an input that the tiling function reads

@@ -168,6 +168,8 @@ class Fitter:
 
     def _ask_in_order(self, case: Case, script: Script, binding: Binding, prepares: bool) -> None:
         inputs = self._inputs(binding)
+        if script.kind == "msopst" and binding.origins:  # its function takes those that the case lists
+            inputs = {port: value for port, value in inputs.items() if port.name in binding.origins}
         outputs = [self._completed(binding).tensors[port] for port in self.signature.outputs]
         ask = partial(self.references.ask, script, case.file, inputs=arrays_of([*inputs.values()]))
         if script.kind == "msopst":
@@ -177,7 +179,8 @@ class Fitter:
             keywords = {one.name: one.default for one in self.signature.attributes if one.default is not None}
             keywords |= _golden_keywords(case, [*inputs.values()], outputs) | binding.attributes
             answer = ask(operator=self.signature.name, keywords=keywords, prepares=prepares)
-        binding.tensors = {port: holding(inputs[port], new) for port, new in zip(inputs, answer.inputs, strict=True)}
+        prepared = {port: holding(inputs[port], new) for port, new in zip(inputs, answer.inputs, strict=True)}
+        binding.tensors = self._inputs(binding) | prepared
         bind_results(_results(answer.results), self.signature, binding)
         for port, stated in zip(self.signature.outputs, outputs, strict=True):
             computed = members(binding.tensors.get(port))
