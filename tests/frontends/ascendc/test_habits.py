@@ -43,3 +43,15 @@ def test_a_launch_takes_a_void_pointer_for_a_tensor(tmp_path):
     run = npuviz.run(tmp_path / "store.asc")
     assert run.outputs["y"].view("float32").tolist() == [5]
     assert set(run.table()["line"]) == {6}
+
+
+def test_a_vector_kernel_has_tables_in_global_memory_and_a_load_data_of_its_own():
+    """As a mixed kernel, its 48 blocks could not meet."""
+    run = npuviz.run(PROGRAMS / "own_names.asc")
+    assert run.outputs["y"].tolist() == [number**2 for number in range(4, 12)]
+    found = {one.kind: one for one in run.findings if one.severity != "advice"}
+    marks = {"out-of-bounds": "past", "crash": "host"}
+    assert {kind: one.line for kind, one in found.items()} == {
+        kind: line_of("own_names.asc", mark) for kind, mark in marks.items()
+    }
+    assert "of squares, which has 64" in found["out-of-bounds"].message

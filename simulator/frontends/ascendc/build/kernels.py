@@ -22,7 +22,8 @@ _SYSTEM_WORKSPACE = "__npuviz_workspace__()"
 _CALLED = re.compile(r"(\w+)\s*(?:<[^;{}()]*>\s*)?\(|[;{}]")
 _NAMED = re.compile(r"(?P<type>.*[\s*&.])(?P<name>\w+)\s*(?P<lengths>\[.*\])?", re.DOTALL)
 _TYPE_WORDS = {"int", "char", "short", "long", "float", "double", "unsigned", "const", "__restrict", "__restrict__"}
-_USES_CUBE = re.compile(r"\b(Mmad\w*|LoadData\w*|Fixpipe|Position::(A1|B1|A2|B2|CO1))\b|\bMatmul(Impl)?\s*<")
+_USES_MATMUL = re.compile(r"\bMatmul(Impl)?\s*<")
+_CUBE_CALL = re.compile(r"\b(Mmad|LoadData|Fixpipe)(Impl|With[A-Z]\w+)?\b")
 _USES_VECTOR = re.compile(r"\b(VECIN|VECOUT|VECCALC|Hardware::UB|TBuf\s*<\s*>)")
 _SERVES_MATMUL = 'register_matmuls((sizeof("ASCENDC_CUBE_ONLY") !='  # REGIST_MATMUL_OBJ, where that is not defined
 
@@ -206,8 +207,16 @@ def _qualified_type(head: str) -> dict[int | None, KernelType]:
     return {}
 
 
+def _uses_cube(code: str) -> bool:
+    """A vector kernel may declare a `LoadData` of its own."""
+    return bool(_USES_MATMUL.search(code)) or any(
+        f"AscendC::{name}" in code or not re.search(rf"\b(?!return\b|else\b|do\b)\w+[\s&*]+{name}\s*\(", code)
+        for name in {call[0] for call in _CUBE_CALL.finditer(code)}
+    )
+
+
 def _inferred_type(views: list[Preprocessed]) -> KernelType:
-    if not any(_USES_CUBE.search(view.code) for view in views):
+    if not any(_uses_cube(view.code) for view in views):
         return KernelType(0, 1, is_inferred=True)
     is_mixed = any(_SERVES_MATMUL in view.text or _USES_VECTOR.search(view.code) for view in views)
     return KernelType(1, 2 if is_mixed else 0, is_inferred=True)

@@ -16,7 +16,7 @@ from simulator.frontends.ascendc.build.builder import Library
 from simulator.frontends.ascendc.build.toolchain import UNIT
 
 _SYMBOL = struct.Struct("<IBBHQQ")  # name, kind, visibility, section, address, size
-_FUNCTION, _GLOBAL = 2, 1
+_OBJECT, _FUNCTION, _GLOBAL = 1, 2, 1
 _UNVERSIONED = 1  # a symbol that the linker found in a library of the system has a higher number
 
 
@@ -24,7 +24,7 @@ class Symbols:
     """Addresses count from the library's start."""
 
     def __init__(self, library: Library) -> None:
-        self._files = library.files
+        self.library, self._files = library.path, library.files
         self._functions, self._lines = _tables(library.path)
         self._starts, self._line_starts = [row[0] for row in self._functions], [row[0] for row in self._lines]
         self.end = max((start + size for start, size, _ in self._functions), default=0)
@@ -43,6 +43,12 @@ class Symbols:
         position = bisect_right(self._line_starts, address)
         _, file, line = self._lines[position - 1] if position else (0, "", 0)
         return (self._files[file], line) if line and file in self._files else None
+
+
+def data_objects(library: Path) -> list[tuple[int, int, str]]:
+    """The start, size and mangled name of each variable and constant."""
+    with library.open("rb") as file:
+        return _defined(ELFFile(file), _OBJECT)
 
 
 def exported_symbols(library: Path) -> set[str]:
@@ -76,21 +82,21 @@ def _tables(library: Path) -> tuple[list[tuple[int, int, str]], list[tuple[int, 
         return functions, lines
     with library.open("rb") as file:
         elf = ELFFile(file)
-        functions, lines = _functions(elf), _lines(elf.get_dwarf_info(relocate_dwarf_sections=False))
+        functions, lines = _defined(elf, _FUNCTION), _lines(elf.get_dwarf_info(relocate_dwarf_sections=False))
     lines.sort(key=lambda row: (row[0], row[2] > 0))
     with suppress(OSError), storing(kept) as draft:
         draft.write_text(json.dumps([functions, lines]))
     return functions, lines
 
 
-def _functions(elf: Any) -> list[tuple[int, int, str]]:
+def _defined(elf: Any, wanted: int) -> list[tuple[int, int, str]]:
     """Unpacked here, since pyelftools makes several objects for each of thousands."""
     table = elf.get_section_by_name(".symtab")
     names = table.stringtable.data()
     return sorted(
         (address, size, names[name : names.index(0, name)].decode(errors="replace"))
         for name, kind, _, section, address, size in _SYMBOL.iter_unpack(table.data())
-        if kind & 15 == _FUNCTION and section
+        if kind & 15 == wanted and section
     )
 
 

@@ -15,6 +15,7 @@ from simulator.frontends.ascendc.build.program import Module
 from simulator.frontends.ascendc.host.arguments import TensorArgument, allocate
 from simulator.frontends.ascendc.host.bridge import Runtime, word_of
 from simulator.frontends.ascendc.host.chip_facts import ChipNames
+from simulator.frontends.ascendc.host.constants import Constants
 from simulator.frontends.ascendc.host.global_memory import GlobalMemory
 from simulator.frontends.ascendc.host.launches import Launches
 from simulator.frontends.ascendc.host.libraries import Libraries
@@ -29,7 +30,7 @@ from simulator.native.structs import raw_address
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
 
-SERVANTS = (Libraries, Places, GlobalMemory, LocalTensors, Launches, Streams, Reporting, Sites, ChipNames)
+SERVANTS = (Libraries, Places, GlobalMemory, Constants, LocalTensors, Launches, Streams, Reporting, Sites, ChipNames)
 
 _BLOCK_BYTES = 32
 
@@ -44,6 +45,7 @@ class Device:
         self._libraries = Libraries(recorder, self._runtime, job.source)
         self.places = Places(recorder, self._libraries, where)
         self._memory, self._local = GlobalMemory(recorder), LocalTensors(recorder, self.places)
+        self._constants = Constants(self._libraries, self._memory)
         self._streams = Streams(recorder, self.places)
         self._launches = Launches(job, recorder, self._memory, self._streams, self.places, self._libraries, remarks)
         self._reporting = Reporting(recorder, self.places, self._local, job.timeout)
@@ -54,7 +56,7 @@ class Device:
         recorder, machine = self._recorder, self._recorder.machine
         own = (self._libraries, self.places, self._memory, self._local, self._launches, self._reporting)
         self._runtime.serve(
-            (*own, self._streams, Sites(recorder, self.places), ChipNames(self._job), *servants),
+            (*own, self._constants, self._streams, Sites(recorder, self.places), ChipNames(self._job), *servants),
             self._chip,
             self._job.timeout,
             issue=machine.issue,

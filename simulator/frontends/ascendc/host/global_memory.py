@@ -70,6 +70,12 @@ class GlobalMemory:
         self.pieces[memory] = Piece(memory, text, is_scratch=True)
         return self.describe(memory)
 
+    def hold(self, name: str, contents: NDArray[np.uint8]) -> int:
+        """A new allocation that has these bytes from the start, and is no input."""
+        memory = self._recorder.allocate(contents.size, contents)
+        self.pieces[memory] = Piece(memory, name, is_scratch=True, has_contents=True)
+        return memory
+
     def on_write_from_host(self, memory: int, address: int, source: int, size_bytes: int) -> None:
         self.write(memory, address, bytes_at(source, size_bytes))
 

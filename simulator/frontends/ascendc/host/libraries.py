@@ -36,6 +36,13 @@ class Libraries:
                 start = self._runtime.calls.load(str(library.path), symbols.end, False)
                 self._loaded[library.path] = Loaded(number, start, symbols, module)
 
+    @property
+    def loaded(self) -> list[Loaded]:
+        return [*self._loaded.values()]
+
+    def demangle(self, symbol: str) -> str:
+        return self._runtime.calls.demangle(symbol)
+
     def on_refuse_library(self, text: str) -> NoReturn:
         if missing := re.search(r"undefined symbol: (\w+)", text):
             raise undefined_symbol(self._runtime.calls.demangle(missing[1]), self._source)

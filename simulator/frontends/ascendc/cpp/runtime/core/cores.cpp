@@ -247,6 +247,7 @@ void run_kernel(const char* name, const void* caller, Arguments arguments, void 
     call_on_core = call, kernel_closure = closure;
     launch_from_here();
     forget_global_tensors();
+    note_launch_pointers(arguments);
     reset_meetings();
     run_blocks();
     report_leftover_meetings();

@@ -86,8 +86,8 @@ void forget_global_tensors() {
 View global_tensor(const void* pointer, uint64_t count, DType dtype) {
     View view;
     view.buffer = Buffer::GM, view.dtype = dtype, view.offset = int64_t(pointer);
-    if (Allocation* allocation = allocation_near(uintptr_t(pointer)))
-        view = view_in(*allocation, uintptr_t(pointer), dtype, true);
+    const uintptr_t address = in_global_memory(uintptr_t(pointer));
+    if (Allocation* allocation = allocation_near(address)) view = view_in(*allocation, address, dtype, true);
     view.count = count;
     return view;
 }

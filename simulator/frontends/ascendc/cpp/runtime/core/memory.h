@@ -1,6 +1,7 @@
 // The chip's memory as the user's program sees it, and the recording's tensors in it.
 #pragma once
 
+#include "npuviz/launch.h"
 #include "places.h"
 
 namespace npuviz {
@@ -21,6 +22,9 @@ void release(Allocation& allocation);
 Allocation* allocation_near(uintptr_t address);
 View view_in(Allocation& allocation, uintptr_t address, DType dtype, bool tells_type);
 void forget_global_tensors();
+
+void note_launch_pointers(Arguments arguments);
+uintptr_t in_global_memory(uintptr_t address);  // the same, unless it lies in an array of the program's own
 
 // All cores' pointers into UB lead to one window, which is filled just before each read. Its address is a multiple of
 // 2^32, as kernels take the low half of a pointer for the address in UB.
