@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from simulator.checks.evidence import MAX_CELL_RUNS, Evidence
+from simulator.checks.experiments.laboratory import Patches
 from simulator.checks.ranges import common, touched
 from simulator.chip import Buffer
 from simulator.engine.machine import Fault, Problem
@@ -22,11 +23,12 @@ _KINDS: dict[Problem, tuple[str, Severity]] = {
     Problem.NO_ROUTE: ("illegal-operand", "error"),
     Problem.OUT_OF_RANGE: ("illegal-operand", "error"),
 }
+_MOST_TRIALS = 16  # each runs the recording again up to three times
 
 
 def operand_findings(evidence: Evidence) -> Iterator[Finding]:
     recording = evidence.recording
-    faults, seen = recording.tables["faults"], set()
+    faults, seen, trials = recording.tables["faults"], set(), _MOST_TRIALS
     for position in range(len(faults)):
         fault = Fault.over(faults[position:])
         # A step beyond the last is one in whose middle the process was killed.
@@ -34,12 +36,25 @@ def operand_findings(evidence: Evidence) -> Iterator[Finding]:
             continue
         instruction, (kind, severity) = evidence.instruction(fault.step), _KINDS[Problem(fault.problem)]
         message = _describe(evidence, fault, instruction)
+        if fault.problem == Problem.OUT_OF_BOUNDS and trials and (reads := _overreads(evidence, fault)) is not None:
+            trials -= 1
+            if evidence.laboratory.is_idle(reads):
+                severity, message = "warning", sentences(message, Message("operands.unused"))
         if recording.counts.halted and fault.step == recording.steps - 1 and kind != "misaligned":
             message = sentences(message, Message("stopping.here"))
         # Several operands of one instruction at fault are still one repeat.
         repeats = 0 if (kind, severity, fault.step) in seen else fault.count
         seen.add((kind, severity, fault.step))
         yield evidence.finding(kind, severity, message, fault.step, repeats, cells=_cells(evidence, fault, instruction))
+
+
+def _overreads(evidence: Evidence, fault: Fault) -> Patches | None:
+    """Those that a fault stands for, if an experiment can clear them: that takes a whole run with results."""
+    outputs = evidence.recording.arguments("outputs").values()
+    if evidence.survey.is_stopped or not any(evidence.survey.written[tensor.memory] for tensor in outputs):
+        return None
+    reads = evidence.laboratory.overreads(fault.step, fault.subject)
+    return reads if reads.size else None
 
 
 def site_findings(evidence: Evidence) -> Iterator[Finding]:

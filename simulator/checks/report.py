@@ -23,7 +23,11 @@ from simulator.provenance.comparison import comparisons_of
 from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
 
-NATIVE_MODULES = ("simulator.checks.sweep.loop", "simulator.checks.experiments.loop")
+NATIVE_MODULES = (
+    "simulator.checks.sweep.loop",
+    "simulator.checks.experiments.loop",
+    "simulator.checks.experiments.overreads",
+)
 
 _RANK = {"error": 0, "warning": 1, "advice": 2}
 _STOPS = ("crash", "limit", "deadlock")

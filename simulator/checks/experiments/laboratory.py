@@ -18,9 +18,11 @@ from simulator.checks.experiments.loop import (
     rewind,
     run_again,
 )
+from simulator.checks.experiments.overreads import list_overreads
 from simulator.checks.ranges import Ranges, merged
 from simulator.checks.sweep.model import Patch
 from simulator.checks.sweep.survey import Survey
+from simulator.chip import Buffer
 from simulator.engine.garbage import fill_local
 from simulator.engine.machine import BUFFERS, Memory
 from simulator.isa.moves import Load, Store
@@ -34,6 +36,7 @@ Patches = NDArray[Any]  # of Patch records, in order of step
 
 ORDINARY = 0x3C3C  # as any float type, a small positive number
 _CAPACITY = 1 << 20
+_EXTREME_BYTES = (0xFF, 0x7B, 0xC3)  # repeated, as any type: a NaN or -1, a large number, and a negative one
 _STRETCH = 1 << 40  # more than the bytes of any allocation
 _SEARCH_RUNS, _SEARCH_ROWS = 12, 200_000  # narrowing down may cost so many whole runs, and so many rows more
 
@@ -111,10 +114,24 @@ class Laboratory:
         if probes and self._extremes is None:
             self._extremes = self._rerun.pointees["extremes"][: self._rerun.extreme_count].copy()
 
-    def matters(self, reads: Patches) -> bool:
-        """Whether an output or a scalar load depends on what some steps read in some bytes of global memory."""
-        self.run(self._misreading(reads))
+    def matters(self, reads: Patches, junk: int = 0xFF) -> bool:
+        """Whether an output or a scalar load depends on what some steps read in some bytes."""
+        self.run(self._misreading(reads, junk))
         return any(self.changes()) or self.changed_loads().size > 0
+
+    def overreads(self, step: int, operand: int) -> Patches:
+        """All that the site of a step reads past an operand's tensor. Nothing, if that may do more than bring junk."""
+        sites = self._recording.rows["site"][: self._survey.steps]
+        steps, patches = np.flatnonzero(sites == sites[step]).astype(np.int32), np.zeros(_CAPACITY, Patch.record_dtype)
+        return patches[: max(list_overreads(self._machine, steps, len(steps), operand, patches, _CAPACITY), 0)].copy()
+
+    def is_idle(self, reads: Patches) -> bool:
+        """Whether the run's results are the same whatever some steps read in some bytes, of any buffer."""
+        for tensor in (self._recording.tensors[each] for each in np.unique(reads["tensor"])):
+            if tensor.buffer is Buffer.GM and self._images[tensor.memory] is self._finals[tensor.memory]:
+                self._images[tensor.memory] = self._finals[tensor.memory].copy()
+                self._machine.pointees["memories"]["pointer"][tensor.memory] = raw_address(self._images[tensor.memory])
+        return not any(self.matters(reads, junk) for junk in _EXTREME_BYTES)
 
     def overwrites(self, step: int, end: int, tensor: Tensor, ranges: Ranges) -> bool:
         """Whether some bytes of global memory have their final values before `end`, whatever a step reads in them."""
@@ -122,17 +139,17 @@ class Laboratory:
         found, final = self._images[tensor.memory], self._finals[tensor.memory]
         return all(np.array_equal(found[start:stop], final[start:stop]) for start, stop in ranges)
 
-    def _misreading(self, reads: Patches) -> Patches:
+    def _misreading(self, reads: Patches, junk: int = 0xFF) -> Patches:
         """Swaps that put junk in the bytes just before each step, and take it out again, in reverse, just after."""
-        memories = np.array([tensor.memory for tensor in self._recording.tensors])[reads["tensor"]]
-        readings = reads["step"].astype(np.int64) << 32 | memories
+        places = [BUFFERS + one.memory if one.buffer is Buffer.GM else one.buffer for one in self._recording.tensors]
+        readings = reads["step"].astype(np.int64) << 32 | np.array(places)[reads["tensor"]]
         _, firsts, ranks = np.unique(readings, return_index=True, return_inverse=True)
         # Two swaps of a byte would cancel, so each reading's ranges are merged, in its own stretch of one long line.
         starts, ends = np.array(merged(ranks * _STRETCH + reads["start"], ranks * _STRETCH + reads["end"])).T
         before = np.zeros(len(starts), Patch.record_dtype)
         before["step"], before["tensor"] = (reads[name][firsts[starts // _STRETCH]] for name in ("step", "tensor"))
         before["pattern"], before["start"], before["end"] = SWAP, starts % _STRETCH, ends % _STRETCH
-        self._spare[: min(before["end"].max(), PROBE_BYTES)] = 0xFF
+        self._spare[: min(before["end"].max(), PROBE_BYTES)] = junk
         after = before[::-1].copy()
         after["step"] += 1
         swaps = np.concatenate([after, before])

@@ -55,6 +55,7 @@ class Survey:
     def __init__(self, recording: Recording, stopped: bool) -> None:
         """If the run was `stopped` early, what it left unfinished is no fault."""
         self._recording, self._machine = recording, recording.new_machine()
+        self.is_stopped = stopped
         self.steps = recording.steps - recording.counts.halted  # those that were executed
         self.defined, self.watched_bytes, self.written = _global_extents(recording)
         self.extreme_sites = sites_with(recording, Problem.EXTREME)
