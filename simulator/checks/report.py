@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from simulator.checks.capacity import capacity_findings
+from simulator.checks.doubts import with_doubts
 from simulator.checks.evidence import Evidence
 from simulator.checks.flags import flag_findings
 from simulator.checks.layout_mismatch import layout_findings
@@ -69,7 +70,7 @@ def find_all(recording: Recording, decoder: Decoder, checkpoint: Callable[[], No
     if not stopped and (wrong_outputs or not recording.expected):
         found += layout_findings(evidence, outputs_are_wrong=bool(wrong_outputs))
     found += unchecked_findings(evidence)
-    return _merged(found + mismatches)
+    return _merged(with_doubts(evidence, found) + mismatches)
 
 
 def _merged(findings: Iterable[Finding]) -> list[Finding]:

@@ -127,11 +127,21 @@ class Laboratory:
 
     def is_idle(self, reads: Patches) -> bool:
         """Whether the run's results are the same whatever some steps read in some bytes, of any buffer."""
-        for tensor in (self._recording.tensors[each] for each in np.unique(reads["tensor"])):
+        self._copy_inputs(reads)
+        return not any(self.matters(reads, junk) for junk in _EXTREME_BYTES)
+
+    def loads_changed_by(self, patches: Patches) -> NDArray[np.int64]:
+        """Of a run in which inputs are patched."""
+        self._copy_inputs(patches)
+        self.run(patches)
+        return self._rerun.pointees["loads"]["step"][: self._rerun.load_count].copy()
+
+    def _copy_inputs(self, patches: Patches) -> None:
+        """An allocation that no step writes is the recording's own, until it is to be patched."""
+        for tensor in (self._recording.tensors[each] for each in np.unique(patches["tensor"])):
             if tensor.buffer is Buffer.GM and self._images[tensor.memory] is self._finals[tensor.memory]:
                 self._images[tensor.memory] = self._finals[tensor.memory].copy()
                 self._machine.pointees["memories"]["pointer"][tensor.memory] = raw_address(self._images[tensor.memory])
-        return not any(self.matters(reads, junk) for junk in _EXTREME_BYTES)
 
     def overwrites(self, step: int, end: int, tensor: Tensor, ranges: Ranges) -> bool:
         """Whether some bytes of global memory have their final values before `end`, whatever a step reads in them."""
