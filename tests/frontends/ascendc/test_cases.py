@@ -236,6 +236,13 @@ def test_a_kernel_tests_launch_says_which_file_is_which_input(bringing):
     assert (said(run), run.summary()["compared"]) == ({}, ["y"]) and is_affine(run, 1)
 
 
+def test_a_script_that_lacks_a_package_for_one_type_is_asked_for_the_next(bringing):
+    script = KERNEL_TEST_DATA.replace("SCALE", "1") + "if sys.argv[2] == 'bfloat16':\n    import nowhere\n"
+    test = KERNEL_TEST.replace("sixteen", "eight").replace("(16)' 'float32", "(8)' 'bfloat16") + KERNEL_TEST
+    run = npuviz.run(bringing({"tests/ut/op_kernel/test.cpp": test, "tests/ut/op_kernel/data/gen_data.py": script}))
+    assert (run.summary()["case"]["name"], run.summary()["compared"]) == ("sixteen", ["y"])
+
+
 def test_of_doubtful_cases_the_least_doubtful_runs(bringing):
     def listed(function, size):
         tensors = [{"name": name, "type": "tensor", "dtype": "fp32", "shape": [size]} for name in ("beta", "self")]
@@ -297,7 +304,8 @@ def test_an_atk_case_is_mapped_by_name_and_an_ignored_attribute_is_no_mismatch(b
     ],
 )
 def test_an_msopst_case_calls_its_function(bringing, script):
-    x, bias, y = ({"name": name, "type": ["float"], "shape": [8], "value_range": [[1, 2]]} for name in ("x", "b", "y"))
+    tensor = {"type": ["float"], "shape": [-1], "typical_shape": [8], "value_range": [[1, 2]]}
+    x, bias, y = ({"name": name, **tensor} for name in ("x", "b", "y"))
     case = {"case_name": "one", "calc_expect_func_file": "./want.py:calc", "input_desc": [x, bias], "output_desc": [y]}
     listed = json.dumps([case | {"attr": [{"name": "scale", "type": "float", "value": 6.0}]}])
     run = npuviz.run(bringing({"tests/st/cases.json": listed, "tests/st/want.py": script}))

@@ -21,7 +21,7 @@ _HEADERS = {
 }
 _VENDORS_HEADER = re.compile(
     r"(?:acl|aclnn\w*|adv_api|ascendc|basic_api|c_api|exe_graph|graph|opdev|register|tensor_api)/.*"
-    r"|kernel_(?:operator|struct)_\w+\.h"
+    r"|kernel_(?:operator|struct)_\w+\.h|any_value\.h"
 )
 _OTHER_LIBRARIES = {"catlass": "CATLASS", "tla": "CATLASS", "pto": "PTO-ISA"}
 _NAMES = {

@@ -227,8 +227,10 @@ def _from_files(material: Material, signature: Signature, binding: Binding) -> l
     if len(chosen) - named > 1 or len(chosen) < len(arguments):
         binding.doubts.append(Message("cases.doubt-order", names=", ".join(port.name for port in binding.tensors)))
     _from_variables(material, signature, binding)
-    if unset := [one.name for one in signature.attributes if one.name not in binding.attributes]:
-        binding.doubts.append(Message("cases.doubt-defaults", names=", ".join(unset)))
+    if unset := [one for one in signature.attributes if one.name not in binding.attributes]:
+        binding.doubts.append(Message("cases.doubt-defaults", names=", ".join(one.name for one in unset)))
+        needed = (one for one in unset if one.default is None and not _OUTPUT_TYPE.fullmatch(plain_name(one.name)))
+        binding.attributes |= {one.name: 0 for one in needed if one.kind in (Kind.INT, Kind.FLOAT, Kind.BOOL)}
     is_pair = len(ports) == 2 and ports[0].dtypes == ports[1].dtypes and not ports[1].is_optional
     if is_pair and len(arguments) == len(binding.tensors) == 1:  # the test reads its one file twice
         binding.tensors = {port: mapped(replace, arguments[0].value) for port in ports}

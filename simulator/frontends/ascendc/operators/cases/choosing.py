@@ -29,6 +29,9 @@ from simulator.hints import did_you_mean
 from simulator.messages import VERBATIM, Message
 
 _TRIES_FOR_A_FILE, _TRIES = 5, 20  # that cost a script's run or a tiling
+_SLOW = 1 << 20  # elements; a smaller case is then preferred that golden.py can answer
+
+_Ranked = tuple[tuple[int, ...], Case]  # the lowest is tried first
 
 
 @dataclass(frozen=True)
@@ -104,15 +107,15 @@ class _Search:
         raise self._refusal(len(cases))
 
     def _compared_choices(self, cases: list[Case]) -> Iterator[Choice]:
-        doubtful: list[tuple[int, Case]] = []
+        doubtful: list[_Ranked] = []
         yield from self._choices(cases, with_reference=True, deferred=doubtful)
-        doubtful.sort(key=lambda pair: (pair[1].lateness, pair[0]))
+        doubtful.sort(key=lambda pair: pair[0])
         yield from self._choices([case for _, case in doubtful], with_reference=True)
 
     def _choices(
-        self, cases: list[Case], with_reference: bool, deferred: list[tuple[int, Case]] | None = None
+        self, cases: list[Case], with_reference: bool, deferred: list[_Ranked] | None = None
     ) -> Iterator[Choice]:
-        """`deferred` gets the doubtful cases, each with the number of its doubts."""
+        """`deferred` gets the doubtful and the slow cases."""
         for case in cases:
             source = case.file, with_reference
             spent = sum(count for (_, kind), count in self._tries.items() if kind == with_reference)
@@ -132,8 +135,9 @@ class _Search:
                     self._tries[source] -= self._materials[case.name].order is not Order.FILES
                 material = self._materials[case.name]
                 binding = bind(material, self._fitter.signature)
-                if binding.doubts and deferred is not None:
-                    deferred.append((len(binding.doubts), case))
+                if deferred is not None and (binding.doubts or case.size > _SLOW):
+                    is_in_doubt = bool(binding.doubts) and not self._fitter.asks_golden(material)
+                    deferred.append(((*case.lateness, is_in_doubt, case.size > _SLOW, len(binding.doubts)), case))
                     continue
                 self._tries[source] += 1
                 yield self._accepted(self._fitter.fit(case, material, binding, with_reference))
@@ -143,7 +147,7 @@ class _Search:
                 self.failures.append((case, Unusable(Message("cases.malformed", error=repr(error)[:200]))))
             except LoadError as error:
                 self.failures.append((case, error))
-                if getattr(error.message, "id", "") in ("cases.missing-package", "cases.script-overtime"):
+                if getattr(error.message, "id", "") == "cases.script-overtime":
                     self._tries[source] = _TRIES_FOR_A_FILE
 
     def _accepted(self, fitted: Fitted) -> Choice:

@@ -12,6 +12,7 @@ _CHOICES = {
     "paddingmode": ("zeros", "border", "reflection"),
 }
 _FOR_ACLNN = ("cubemathtype", "implmode", "outputmask")  # they choose what the function launches
+_RESULT = "out"  # which some lists of cases have among the inputs
 _IMAGE_RANK = 4
 
 
@@ -57,8 +58,8 @@ def as_launched(
 
 def kept_back(arguments: list[Argument], signature: Signature) -> set[str]:
     """The names of those that a function keeps to itself. Of a gradient's `self`, it may want only the shape."""
-    slots = {plain_name(slot.name) for slot in (*signature.ports, *signature.attributes)}
-    names = {one.name for one in arguments if plain_name(one.name) in {*_FOR_ACLNN} - slots}
+    slots = {plain_name(slot.name) for slot in (*signature.inputs, *signature.attributes)}
+    names = {one.name for one in arguments if plain_name(one.name) in {*_FOR_ACLNN, _RESULT} - slots}
     tensors = [plain_name(one.name) for one in arguments if one.is_tensor]
     takes_one = sum(any("FLOAT" in name for name in port.dtypes) for port in signature.inputs) == 1
     return names | ({"self"} if takes_one and tensors == ["gradoutput", "self"] else set())

@@ -149,4 +149,5 @@ def _msopst_tensor(stated: dict[str, Any], column: int) -> Tensors:
         raise Unreadable(stated["value"])  # a file of the author's
     bounds = stated.get("value_range") or [stated.get("value")]
     spread = spread_of(bounds[0] if isinstance(bounds[0], list) else bounds)
-    return Operand(dtype_name(chosen("type", "")), tuple(stated["shape"]), chosen("format", "ND"), spread)
+    shape = stated.get("typical_shape") or stated["shape"]  # the latter has -1 for a size that may vary
+    return Operand(dtype_name(chosen("type", "")), tuple(shape), chosen("format", "ND"), spread)

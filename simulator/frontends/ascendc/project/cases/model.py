@@ -122,7 +122,7 @@ class Case:
 
     name: str
     file: Path
-    size: int  # the elements of its inputs
+    size: int  # the elements of its inputs, or of its outputs where those are more
     load: Callable[[Job, Progress], Material] | None
     has_reference: bool = True
     is_odd: bool = False  # it has an empty tensor, only single elements, complex numbers, infinities or NaNs
@@ -138,7 +138,8 @@ def stated_case(name: object, file: Path, material: Material) -> Case:
     inputs = list(operands_of(argument.value for argument in material.arguments))
     bounds = [bound for each in inputs if each.spread for bound in (each.spread.low, each.spread.high)]
     is_odd = not all(each.size and each.dtype != "complex64" for each in inputs) or not np.isfinite(bounds).all()
-    size = sum(each.size for each in inputs)
+    outputs = operands_of(result.value for result in material.results)
+    size = max(sum(each.size for each in tensors) for tensors in (inputs, outputs))
     is_trivial = all(each.size == 1 for each in inputs)
     return Case(str(name), file, size, lambda *_: material, material.script is not None, is_odd or is_trivial)
 

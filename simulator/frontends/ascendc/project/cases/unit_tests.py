@@ -79,17 +79,21 @@ def _command_in(code: str) -> re.Match[str] | None:
 
 
 def script_cases(script: Path, _: Path) -> Iterator[Callable[[], Case]]:
-    """For a gen_data.py that no test calls in plain words: for float32, as its example says, or on a usual shape."""
+    """As a gen_data.py's own example says. If no test calls it in plain words, also for float32 or on a usual shape."""
     text = read_text(script)
     tests = sorted(test for folder in script.parents[:2] for test in folder.glob("*.cpp"))
-    if any(any(kernel_test_cases(test, _)) for test in tests) or not _GOLDEN_FILE.search(text):
+    if not _GOLDEN_FILE.search(text):
         return
     case = partial(_kernel_case, file=script, script=script, is_checked=False, test="\n".join(map(read_text, tests)))
+    if example := _EXAMPLE.search(text):
+        yield partial(case, script.parent.name, command_line=example[1])
+    if any(any(kernel_test_cases(test, _)) for test in tests):
+        return
     commands = (_command_in(_TYPE_VARIABLE.sub('+ "float32"', read_text(test))) for test in tests)
     if command := next((found[2] for found in commands if found and found[2].strip()), None):
         yield partial(case, script.parent.name, command_line=command)
-    elif example := _EXAMPLE.search(text):
-        yield partial(case, script.parent.name, command_line=example[1])
+    elif example:
+        return
     elif not _TAKES_ARGUMENTS.search(text) or _HAS_DEFAULTS.search(text):
         yield partial(case, script.parent.name, command_line="")
     elif _TAKES_SHAPE_AND_TYPE.search(text):
