@@ -58,7 +58,12 @@ def test_grouped_matmul(split_item, groups, dtype, transposed, has_bias):
     m = (index * 83 + 44) % 146
     k, n = 140 + index * 21 * (split_item % 2 == 0), 150 + index * 7 * (split_item == 0)
     tiling = {"groups": groups, "splitItem": split_item, "transposeWeight": transposed}
-    tiling |= {"m": m.tolist(), "k": k.tolist(), "n": n.tolist(), "cube": {"baseM": 64, "baseN": 128, "baseK": 64}}
+    tiling |= {
+        "m": m.tolist(),
+        "k": k.tolist(),
+        "n": n.tolist(),
+        "cube": {"baseM": 64, "baseN": 128, "baseK": 64, "isBias": 1},
+    }
     rng, quantised = np.random.default_rng(0), dtype is np.int8
 
     def operand(shapes, dtype=np.float16, spread=1):

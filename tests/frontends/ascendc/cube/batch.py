@@ -30,7 +30,7 @@ TCubeTiling tiled(int m, int n, int k, int base_m = 32, int base_n = 32, int bas
     TCubeTiling t;
     t.M = t.singleCoreM = m, t.N = t.singleCoreN = n, t.Ka = t.Kb = t.singleCoreK = k;
     t.baseM = base_m, t.baseN = base_n, t.baseK = base_k;
-    t.stepKa = 1, t.stepKb = 2, t.depthA1 = 2, t.depthB1 = 4, t.dbL0C = 2;
+    t.stepKa = 1, t.stepKb = 2, t.depthA1 = 2, t.depthB1 = 4, t.dbL0C = 2, t.isBias = 1;
     return t;
 }"""
 
@@ -59,7 +59,8 @@ def nibbles(values):
 class Case:
     """`code` sees each array of `given` as a global tensor of that name, and must leave `expected` in the tensor c.
 
-    `finding` is the kind that the code must get, and a part of its message.
+    `finding` is the kind that the code must get, and a part of its message. With `warning`, another such part, the
+    result must be as expected too.
     """
 
     code: str
@@ -67,6 +68,7 @@ class Case:
     expected: np.ndarray = field(default_factory=lambda: np.zeros(0, F32))
     finding: tuple[str, str] | None = None
     declarations: str = ""
+    warning: str = ""
 
 
 class Batch:
@@ -97,7 +99,8 @@ class Batch:
         if case.finding:
             assert any(kind == case.finding[0] and case.finding[1] in message for kind, message in mine), mine
             return
-        assert mine == []
+        assert [case.warning in message for _, message in mine] == [True] * bool(case.warning), mine
+        assert not any(one.severity == "error" and one.line in self.lines[name] for one in self.run.findings)
         got = self.run.outputs["results"][start : start + case.expected.nbytes].view(case.expected.dtype)
         assert case.expected.any()
         np.testing.assert_array_equal(got.reshape(case.expected.shape), case.expected)

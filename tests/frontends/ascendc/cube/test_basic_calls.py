@@ -126,12 +126,8 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
     "convolution": convolution("LoadData(a2, a1, {pads, 6, 8, 32, 288, 32, 0, 0, 1, 2, 3, 3, 1, 1, 0, 0, T(2)});"),
     "convolution by registers": convolution(
         """SetFmatrix(6, 8, pads, FmatrixMode::FMATRIX_LEFT); SetLoadDataPaddingValue(T(2));
-        SetLoadDataRepeat({1, 2, 0});
+        SetLoadDataRepeat(LoadDataRepeatParam(1, 2, 0));
         LoadData(a2, a1, LoadData3DParamsV2Pro(32, 0, 0, 0, 0, 0, 16 << 16 | 288, 0x10103030201));"""
-    ),
-    "convolution by taps": convolution(
-        """for (int i : {0, 1}) LoadData(a2[i * 16 * 288], a1,
-            LoadData3DParamsV1<T>(pads, 6, 8, 0, 0, 0, -1, 4 * i - 1, 1, 2, 3, 3, 1, 1, 1, 0, 18, 0, T(2)));"""
     ),
     "accumulating": product_case(F16, f"Mmad(c1, a2, b2, {AGAIN}); settle();" + fixpipe(), lambda c: F32(2 * c)),
     "bias": product_case(
@@ -162,7 +158,7 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
     ),
     "by bursts, to rows": product_case(
         F16,
-        "FixpipeParams<float> p(3, 40, 24, 35); p.nz2ndParams = {true, 1, 0, 0, 35}; Fixpipe(c, c1, p);",
+        "FixpipeParams<float> p(3, 40, 0, 35); p.nz2ndParams = {true, 1, 0, 0, 35}; Fixpipe(c, c1, p);",
         lambda c: F32(c[:20, :35]),
     ),
     "two matrices": product_case(
@@ -214,6 +210,78 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
         F16, f"Mmad(c1, a2, b2, {AGAIN});" + fixpipe(), F32, finding=("pipe-race", "FIX")
     ),
 }
+TABLE = """auto table = local<float>(TPosition::C2, 64); DataCopy(a1, bias, 64); settle();
+    DataCopy(table, a1, {1, 2, 0, 0}); settle();"""
+FIRST = f"MmadParams p({M}, {N}, {K}, 0, false, true);"
+CASES |= {
+    "cmatrixInitVal drops the bias": product_case(
+        F16, TABLE + FIRST + "Mmad(c1, a2, b2, table, p); settle();" + fixpipe(), F32, {"bias": BIAS}, warning="drops"
+    ),
+    "isBias starts from the table": product_case(
+        F16,
+        TABLE + FIRST + "p.isBias = p.cmatrixSource = true; Mmad(c1, a2, b2, p); settle();" + fixpipe(),
+        lambda c: F32(c + BIAS[:N]),
+        {"bias": BIAS},
+    ),
+    "a Fixpipe waits for the one before": product_case(
+        F16, fixpipe() + fixpipe(rest="true"), lambda c: F32(np.maximum(c, 0))
+    ),
+    "a Fixpipe leaves its scale and its count of matrices": product_case(
+        I8,
+        f"""SetFixpipeNz2ndFlag(2, 2, 16); SetFixpipePreQuantFlag({word(4)});
+        Fixpipe(c, c1, FixpipeParamsV220(16, 1, {M}, {N}, false, DEQF16, {word(0.5)}, 1, 0, 0, 0, false)); settle();
+        DataCopy(c, c1, DataCopyCO12DstParams({N}, {M}, {N}, {M}, DEQF16, 0, false, true));""",
+        lambda c: F16(c / 2),
+    ),
+    "bursts skip whole fractals": product_case(
+        F16, "Fixpipe(c, c1, FixpipeParams<float>(3, 32, 1, 0));", lambda c: to_nz(F32(c[:16]), 16)
+    ),
+    "bursts with scales": product_case(
+        I8,
+        LOAD_WORDS
+        + f"""FixpipeParams<int32_t> p(3, {2 * M}, 0, {N}); p.quantParams = {{VREQ8}};
+        p.nz2ndParams = {{true, 1, 0, 0, {N}}}; Fixpipe(c, c1, w1, p);""",
+        lambda c: quantised(c, SCALES, ZERO_POINTS, I8),
+        WORDS,
+    ),
+}
+# Each loads B again, in a way that the library turns into the plain one.
+for name, load, warning in [
+    ("no transposing from GM", "LoadData(b2, b, {0, 12, 1, 0, 0, true, 0});", "ifTranspose"),
+    ("no descending from GM", "LoadData(b2, b, {0, 12, 1, 0, 0, false, 1});", "addrMode"),
+    (
+        "no descending from L1",
+        "DataCopy(b1, b, 3072); settle(); LoadData(b2, b1, {0, 12, 1, 0, 0, false, 1});",
+        "addrMode",
+    ),
+]:
+    again = f"{load} settle(); {FIRST} Mmad(c1, a2, b2, p); settle();"
+    CASES[name] = product_case(F16, again + fixpipe(), F32, warning=warning)
+TO_NZ, WINDOWS = (
+    "Fixpipe<float, float, CFG_NZ>",
+    "const uint8_t pads[4] = {}; LoadData3DParamsV2<T> p; p.l1H = p.l1W = 4;",
+)
+WINDOWS += "p.channelSize = p.kExtension = p.mExtension = 16;"
+for code, words in {
+    f"{TO_NZ}(c, c1, FixpipeParamsV220(10, 16, 16, 32, false));": "multiple of 16",
+    f"{TO_NZ}(a1.ReinterpretCast<float>(), c1, FixpipeParamsV220(16, 16, 16, 32, false));": "narrower",
+    f"{TO_NZ}(local<float>(VECIN, 256), c1, FixpipeParamsV220(16, 16, 16, 32, false));": "from L0C to UB",
+    "Fixpipe(a1, c1, FixpipeParamsV220(16, 16, 16, 16, false, F322F16));": "only in NZ",
+    "Fixpipe(c, c1, FixpipeParamsV220(16, 16, 16, 16, false, NoQuant, 0, 1, 0, 0, 0, true));": "split channels",
+    "Fixpipe(c, c1, FixpipeParamsV220(16, 16, 16, 0, false));": "dstStride",
+    "Fixpipe(c, c1, a1.ReinterpretCast<uint64_t>(), FixpipeParamsV220(16, 16, 16, 16, false));": "does nothing",
+    "Mmad(c1, a2, b2, {16, 16, 16, 1, false, true});": "unitFlag",
+    "Mmad(c1, a2, b2, a1.ReinterpretCast<float>(), {16, 16, 16, 0, false, false});": "not in L1",
+    "Mmad(c1.ReinterpretCast<int32_t>(), a2.ReinterpretCast<int4b_t>(), b2.ReinterpretCast<int4b_t>(),"
+    "{16, 16, 63, 0, false, true});": "even k",
+    "LoadDataWithTranspose(a2.ReinterpretCast<int4b_t>(), a1.ReinterpretCast<int4b_t>(), {0, 1, 1, 0, 0});": "to L0A",
+    "LoadData(b1, a1, {0, 1, 1, 0, 0, false, 0});": "from L1 to L1",
+    "Fill(a1.ReinterpretCast<int8_t>(), InitConstValueParams<int8_t>(1, 0));": "16 or 32 bits",
+    "LoadData(a2, a1, LoadData3DParamsV1<T>());": "does nothing on this chip",
+    WINDOWS + "p.filterW = 0; LoadData(a2, a1, p);": "a size of 0",
+    WINDOWS + "p.fMatrixCtrl = true; LoadData(b2, a1, p);": "FMATRIX_RIGHT",
+}.items():
+    CASES[f"refused: {words}"] = product_case(F16, code, F32, finding=("illegal-operand", words))
 
 
 @pytest.fixture(scope="module")

@@ -67,7 +67,7 @@ def tiles(c, n_first=False):
     return np.concatenate([c[row : row + 32, column : column + 32] for row, column in ordered], axis=None)
 
 
-def batched(layout, count_a=3, count_b=3, count_c=3, call=None, config="CFG_NORM"):
+def batched(layout, count_a=3, count_b=3, count_c=3, call=None, config="GetNormalConfig(false, true)"):
     """Two sequences of one group, with a bias for each product."""
     m, n, k = 20, 40, 24
     a, b, bias = (
@@ -82,12 +82,15 @@ def batched(layout, count_a=3, count_b=3, count_c=3, call=None, config="CFG_NORM
         matrix_type(dtype, rest=f", {turned}, LayoutMode::{layout}") for dtype, turned in ((F16, 0), (F16, 1), (F32, 0))
     ]
     axes = f"""api.SetShape({m}, {n}, {k}); api.SetFixSplit(16, 32); api.SetALayout(2, {m}, 1, {count_a}, {k});
-        api.SetBLayout(2, {n}, 1, {count_b}, {k}); api.SetCLayout(2, {m}, 1, {count_c}, {n}); api.GetTiling(t);"""
-    code = start([*types, FLOATS, config], "{}", "matmul_tiling::BatchMatmulTiling api;" + axes)
+        api.SetBLayout(2, {n}, 1, {count_b}, {k}); api.SetCLayout(2, {m}, 1, {count_c}, {n}); api.EnableBias(true);
+        api.GetTiling(t);"""
+    name = f"config{rng.integers(1 << 30)}"
+    code = start([*types, FLOATS, name], "{}", "matmul_tiling::BatchMatmulTiling api;" + axes)
     code += "mm.SetTensorA(a); mm.SetTensorB(b, true); mm.SetBias(bias); mm.SetWorkspace(c);"
     code += call or f"mm.IterateNBatch(2, {count_a}, {count_b}, false);"
     expected = F32(c[:1] if call else c).transpose(order)
-    return Case(code, {"a": a.transpose(order), "b": b.transpose(order), "bias": bias}, expected)
+    given = {"a": a.transpose(order), "b": b.transpose(order), "bias": bias}
+    return Case(code, given, expected, declarations=f"constexpr MatmulConfig {name} = {config};")
 
 
 def configured(name, setting):
@@ -97,16 +100,43 @@ def configured(name, setting):
 BIAS, SCALES = numbers(rng, F16, N), rng.integers(1, 9, N) / 8
 BYTES = matrix_type(I8)
 EVEN = (64, 96, 128)
+ONE_BY_ONE = "for (int i = 0; mm.Iterate(); ++i) mm.GetTensorC(c[i * 1024], 0, true);"
+BIASED_AND_AGAIN = "mm.SetBias(bias);" + ALL + "mm.SetTensorA(a); mm.SetTensorB(b);" + ALL
 ON_EITHER_CORE = {
     "bias": plain(
         "mm.SetBias(bias);" + ALL, lambda a, b: F32(a @ b + BIAS), (HALVES, HALVES, FLOATS, HALVES), more={"bias": BIAS}
     ),
     "block by block": plain("while (mm.Iterate()) mm.GetTensorC(c);", times),
     "packed blocks": plain(
-        "for (int i = 0; mm.Iterate(); ++i) mm.GetTensorC(c[i * 1024], 0, true);",
+        ONE_BY_ONE,
         lambda a, b: tiles(times(a, b), n_first=True),
         changes="t.iterateOrder = 1;",
         shape=EVEN,
+    ),
+    "stepN blocks along N come first": plain(
+        ONE_BY_ONE,
+        lambda a, b: tiles(times(a, b)).reshape(6, -1)[[0, 2, 1, 3, 4, 5]],
+        changes="t.stepN = 2;",
+        shape=EVEN,
+    ),
+    "stepM blocks along M come first": plain(
+        ONE_BY_ONE,
+        lambda a, b: tiles(times(a, b)).reshape(6, -1)[[0, 1, 3, 4, 2, 5]],
+        changes="t.stepM = 2, t.iterateOrder = 1;",
+        shape=(96, 64, 64),
+    ),
+    "the config's order overrules the tiling's": plain(
+        ONE_BY_ONE,
+        lambda a, b: tiles(times(a, b), n_first=True),
+        (HALVES, HALVES, FLOATS, FLOATS, "N_FIRST"),
+        shape=EVEN,
+        declarations=configured("N_FIRST", "iterateOrder = IterateOrder::ORDER_N"),
+    ),
+    "a bias needs isBias": plain(
+        "mm.SetBias(c);", times, changes="t.isBias = 0;", finding=("illegal-operand", "EnableBias")
+    ),
+    "batches need isNBatch": plain(
+        "mm.SetWorkspace(c); mm.IterateNBatch(1, 1, 1, false);", times, finding=("illegal-operand", "isNBatch")
     ),
     "partial sums": plain(
         """mm.SetTail(-1, -1, 120); mm.Iterate(); mm.SetTail(-1, -1, 80); mm.SetTensorA(a[120]);
@@ -149,7 +179,7 @@ ON_THE_CUBE = {
         more={"words": F32(SCALES).view(np.uint32).astype(U64)},
     ),
     "partial outputs": plain(
-        "for (int i = 0; mm.Iterate(); ++i) mm.GetTensorC(c[i * 1024], 0, true);",
+        ONE_BY_ONE,
         lambda a, b: np.stack([times(a[:, :64], b[:64]), times(a[:, 64:], b[64:])]),
         (HALVES, HALVES, FLOATS, FLOATS, "PARTIAL"),
         shape=(32, 32, 128),
@@ -163,7 +193,7 @@ ON_THE_CUBE = {
             GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{{{M}, {N}, {K}, 64, 48, 32}}));""",
     ),
     "upper blocks": plain(
-        "for (int i = 0; mm.Iterate(); ++i) mm.GetTensorC(c[i * 1024], 0, true);",
+        ONE_BY_ONE,
         lambda a, b: tiles(times(a, b)).reshape(4, -1)[[0, 2, 3]],
         (HALVES, HALVES, FLOATS, FLOATS, "CFG_NORM, MatmulCallBackFunc<>, Impl::Detail::TrianUpperMatmulPolicy"),
         shape=(64, 64, 64),
@@ -200,7 +230,11 @@ ON_THE_CUBE = {
     "BNGS1S2": batched("BNGS1S2", count_a=1),
     "summing over G": batched("BSNGD", count_c=1),
     "counts set before": batched("NORMAL", call="mm.SetBatchNum(3, 3); mm.IterateBatch(c, false, 0, false);"),
-    "undeclared transpose": plain("mm.SetTensorA(a, true);", times, finding=("illegal-operand", "ISTRANS")),
+    "undeclared transpose": plain(
+        "mm.SetTensorB(b, true);" + ALL, lambda a, b: times(a, b.T), shape=(20, 64, 64), warning="ISTRANS"
+    ),
+    "the bias stays": plain(BIASED_AND_AGAIN, lambda a, b: F32(a @ b + BIAS), more={"bias": F32(BIAS)}),
+    "no sequence": plain("mm.IterateAll(c, 0, true);", times, warning="enSequentialWrite"),
     "no scale": plain(
         ALL, lambda a, b: F16(a @ b), (BYTES, BYTES, HALVES), dtype=I8, finding=("illegal-operand", "SetQuantScalar")
     ),
@@ -258,6 +292,16 @@ FROM_A_VECTOR_CORE = {
     ),
     "not waiting": plain(
         TAKE + "mm.IterateAll<false>(c, 0, false, true); DataCopy(ub, c, 64);", times, finding=("core-race", "results")
+    ),
+    "End does not wait": plain(
+        TAKE + "mm.IterateAll<false>(c); mm.End(); DataCopy(ub, c, 64);", times, finding=("core-race", "results")
+    ),
+    "a bias serves one product": plain(BIASED_AND_AGAIN, times, more={"bias": F32(BIAS)}),
+    "a setting clears the operands": plain("mm.SetHF32();" + ALL, times, finding=("illegal-operand", "SetTensorA")),
+    "blocks in sequence are a base block apart": plain(
+        "mm.IterateAll(c, 0, true); mm.SetTensorA(a); mm.SetTail(-1, 32); mm.IterateAll(c[512], 0, true);",
+        lambda a, b: tiles(times(a, b)).reshape(2, -1)[[0, 0, 1]],
+        shape=(16, 64, 64),
     ),
     "out of NZ": Case(
         """if ASCEND_IS_AIC return;

@@ -6,7 +6,7 @@ import npuviz
 
 SOURCE = """#include "lib/matmul_intf.h"
 using namespace AscendC;
-extern "C" __global__ __cube__ void kernel(GM_ADDR x) {{
+extern "C" __global__ {qualifier} void kernel(GM_ADDR x) {{
     using Type = MatmulType<TPosition::GM, CubeFormat::ND, half, false, LayoutMode::BSNGD>;
     TPipe pipe; Matmul<Type, Type, Type> mm; GlobalTensor<half> g; g.SetGlobalBuffer((half*)x);
     TCubeTiling t; t.M = t.N = t.Ka = t.Kb = t.singleCoreM = t.singleCoreN = t.singleCoreK = 16;
@@ -16,9 +16,9 @@ extern "C" __global__ __cube__ void kernel(GM_ADDR x) {{
 LINE = 8
 
 
-def run(folder, code):
+def run(folder, code, qualifier="__cube__"):
     source = folder / "kernel.asc"
-    source.write_text(SOURCE.format(code=code), encoding="utf-8")
+    source.write_text(SOURCE.format(code=code, qualifier=qualifier), encoding="utf-8")
     return npuviz.run(source, args=["float16[16,16]"])
 
 
@@ -37,6 +37,11 @@ def test_a_mistake_stops_the_run(tmp_path, code, kind, advice):
     (finding,) = (one for one in run(tmp_path, code).findings if one.severity != "advice")
     assert (finding.kind, finding.line) == (kind, LINE)
     assert advice in finding.message
+
+
+def test_a_wait_that_the_call_was_not_told_of_never_ends(tmp_path):
+    code = "REGIST_MATMUL_OBJ(&pipe, x, mm, &t); start(); mm.IterateAll<false>(g); mm.WaitIterateAll();"
+    assert [(one.kind, one.line) for one in run(tmp_path, code, "__mix__(1, 1)").findings] == [("deadlock", LINE)]
 
 
 def test_a_missing_call_is_named(tmp_path):

@@ -21,15 +21,21 @@ REQUESTS = {
     "fixed": "api.SetDim(2); api.SetFixSplit(64, 48, 32); api.SetTraverse(MatrixTraverse::FIRSTN);"
     "api.EnableBias(true);",
     "single": "api.SetDim(48); api.SetSingleShape(200, 512);",
-    "ranges": "api.SetDim(48); api.SetSingleRange(-1, -1, -1, 512); api.SetSplitRange(32, 64, 16);",
-    "aligned": "api.SetDim(3); api.SetAlignSplit(512, 384, -1);",
+    "ranges": "api.SetDim(8); api.SetSingleRange(-1, -1, -1, 512); api.SetSplitRange(32, 64, 16);",
     "split k": "api.SetDim(8); api.SetShape(16, 16, 4096); api.EnableMultiCoreSplitK(true);",
     "little room": "api.SetBufferSpace(64 << 10, 16 << 10);",
-    "to UB": "api.SetCType(TPosition::VECIN, CubeFormat::ND, DataType::DT_FLOAT);",
-    "A in L1": "api.SetDim(8); api.SetAType(TPosition::TSCM, CubeFormat::NZ, DataType::DT_FLOAT16);",
-    "all cores would leave tails": "api.SetDim(24); api.SetShape(256, 512, 192);",
+    "long rows before all cores": "api.SetDim(24); api.SetShape(256, 512, 192);",
+    "ragged": "api.SetDim(24); api.SetShape(2048, 2048, 2048);",
+    "only the whole shape": "api.SetDim(24); api.SetShape(-1, -1, -1); api.SetOrgShape(2048, 2048, 2048);",
+    "small": "api.SetShape(70, 83, 200);",
+}
+IMPOSSIBLE = {
     "too large": "api.SetFixSplit(256, 256);",
     "no shape": "api.SetShape(0, 0, 0);",
+    "too wide for a bias": "api.SetFixSplit(16, 512); api.EnableBias(true);",
+    "too deep for L0A": "api.SetFixSplit(256, 16, 256);",
+    "a base block beyond the share": "api.SetShape(32, 512, 512); api.SetFixSplit(64);",
+    "a batch beyond L1": "api.SetBatchNum(2);",
 }
 PROGRAM = """#include <cstdio>
 #include "tiling/tiling_api.h"
@@ -57,7 +63,7 @@ int main() {
 @pytest.fixture(scope="module")
 def tilings(tmp_path_factory):
     asked = {search: (*search[0], search[1], f"api.SetDim({search[2]});") for search in SEARCHES}
-    asked |= {name: (512, 1024, 512, "DT_FLOAT16", code) for name, code in REQUESTS.items()}
+    asked |= {name: (512, 1024, 512, "DT_FLOAT16", code) for name, code in (REQUESTS | IMPOSSIBLE).items()}
     call = "ask(file, {}, {}, {}, DataType::{}, +[](MultiCoreMatmulTiling& api) {{ {} }});"
     source = tmp_path_factory.mktemp("tiling") / "tiling.asc"
     source.write_text(
@@ -77,7 +83,8 @@ def test_every_tiling_is_legal(tilings):
         (shape, dtype, cores), t = search, tilings[search]
         size = SIZES[dtype]
         assert shape == (t.M, t.N, t.Ka) == (t.M, t.N, t.Kb) == (t.M, t.N, t.singleCoreK)
-        assert 1 <= t.usedCoreNum == parts(t.M, t.singleCoreM) * parts(t.N, t.singleCoreN) <= cores
+        assert 1 <= t.usedCoreNum <= cores
+        assert parts(t.M, t.singleCoreM) * parts(t.N, t.singleCoreN) <= t.usedCoreNum
         assert t.baseM % 16 == t.baseN % 16 == t.baseK * size % 32 == 0
         assert max(t.baseM * t.dbL0A, t.baseN * t.dbL0B) * t.baseK * size <= 64 << 10
         assert t.baseM * t.baseN * 4 * t.dbL0C <= 128 << 10
@@ -85,29 +92,38 @@ def test_every_tiling_is_legal(tilings):
         assert {t.depthA1 / (t.stepM * t.stepKa), t.depthB1 / (t.stepN * t.stepKb)} <= {1, 2}
 
 
-@pytest.mark.parametrize(("name", "cores"), [("even", 8), ("all cores would leave tails", 16)])
-def test_an_even_split_comes_first(tilings, name, cores):
+# The vendor's answers: usedCoreNum, singleCoreM and N, and baseM, N and K.
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [
+        ("even", (8, 128, 512, 128, 256, 64)),
+        ("long rows before all cores", (16, 32, 256, 32, 256, 64)),
+        ("ragged", (24, 256, 683, 128, 256, 64)),
+        ("only the whole shape", (24, 256, 768, 128, 256, 64)),
+        ("small", (1, 70, 83, 80, 96, 128)),
+        ("ranges", (8, 128, 512, 128, 256, 64)),
+    ],
+)
+def test_the_shares_and_the_base_block(tilings, name, answer):
     t = tilings[name]
-    assert t.usedCoreNum == cores
-    assert t.M % t.singleCoreM == t.N % t.singleCoreN == t.singleCoreM % t.baseM == t.singleCoreN % t.baseN == 0
+    assert (t.usedCoreNum, t.singleCoreM, t.singleCoreN, t.baseM, t.baseN, t.baseK) == answer
 
 
 def test_what_is_asked_for_is_kept(tilings):
-    fixed, single, ranges, aligned = (tilings[name] for name in ("fixed", "single", "ranges", "aligned"))
-    assert (fixed.baseM, fixed.baseN, fixed.baseK, fixed.iterateOrder, fixed.isBias) == (64, 48, 32, 1, 1)
-    assert (single.singleCoreM, single.singleCoreN, single.usedCoreNum) == (200, 512, 6)
-    assert (ranges.singleCoreM, ranges.baseM, ranges.baseN, ranges.baseK) == (512, 32, 32, 16)
-    assert (aligned.singleCoreM, aligned.singleCoreN) == (512, 384)
-    assert (tilings["A in L1"].singleCoreM, tilings["A in L1"].singleCoreN) == (512, 128)
+    fixed, single = tilings["fixed"], tilings["single"]
+    assert (fixed.baseM, fixed.baseN, fixed.iterateOrder, fixed.isBias) == (64, 48, 1, 1)
+    assert (single.singleCoreM, single.singleCoreN, single.usedCoreNum) == (200, 512, 48)
     assert (tilings["split k"].singleCoreK, tilings["split k"].usedCoreNum) == (512, 8)
 
 
 def test_it_keeps_to_the_room_that_it_has(tilings):
-    small, to_ub = tilings["little room"], tilings["to UB"]
-    assert small.baseM * small.baseN * 4 * small.dbL0C <= 16 << 10
-    assert (small.baseM * small.depthA1 + small.baseN * small.depthB1) * small.baseK * 2 <= 64 << 10
-    assert 3 * to_ub.baseM * to_ub.baseN * 4 <= 192 << 10
+    small = tilings["little room"]
+    assert small.shareL0CSize == small.baseM * small.baseN * 4 <= 16 << 10
+    assert (
+        small.shareL1Size == (small.baseM * small.depthA1 + small.baseN * small.depthB1) * small.baseK * 2 <= 64 << 10
+    )
 
 
-def test_an_impossible_request_fails(tilings):
-    assert tilings["too large"].usedCoreNum == tilings["no shape"].usedCoreNum == -1
+@pytest.mark.parametrize("name", IMPOSSIBLE)
+def test_an_impossible_request_fails(tilings, name):
+    assert tilings[name].usedCoreNum == -1

@@ -46,6 +46,7 @@ class SampleData:
         self._fresh: set[Path] = set()  # where the generated file is used, and the folder had none like it
         self._used: dict[Path, Path] = {}  # as inputs of an operator
         self._misfits: list[Path] = []
+        self._first_own: Path | None = None  # the first file that the program reads, if it is the user's
 
     def provide(self, stage: Stage, wanted: Path | None) -> None:
         """Called as a program touches files. The generator runs only for one that has a use for data."""
@@ -54,6 +55,8 @@ class SampleData:
         self._temporary = stage.root.parent
         with self._ledger.locked():
             listed = self._ledger.generated()
+        if wanted and wanted.is_file() and wanted not in listed and self._ledger.is_users(wanted):
+            self._first_own = wanted
         if not wanted or is_raw(wanted) or {"input", "output"} & {*wanted.parts[-3:]} or wanted in listed:
             self._survey()
             if not (self._own_goldens() and self._inputs()):
@@ -169,7 +172,7 @@ class SampleData:
             listed = self._ledger.generated()
             self._earlier = [path for path in listed if self._ledger.is_ours(path)]
             self._users = {path for path in listed if path not in self._earlier and path.exists()}
-            self._users |= self._users_goldens(())
+            self._users |= self._users_goldens(filter(None, [self._first_own]))
 
     def _users_goldens(self, used: Iterable[Path]) -> set[Path]:
         return {path for path in data_files(self._folder, used) if is_golden(path) and self._ledger.is_users(path)}
@@ -179,7 +182,11 @@ class SampleData:
 
     def _inputs(self) -> list[Path]:
         """The files in the folder that look like inputs."""
-        found = (*self._folder.glob("input/*"), *filter(is_raw, self._folder.glob("*")))
+        found = (
+            *self._folder.glob("input/*"),
+            *filter(is_raw, self._folder.glob("*")),
+            *filter(None, [self._first_own]),
+        )
         return [path for path in found if not (is_golden(path) or path.name.startswith((".", "output")))]
 
     def _generate(self) -> None:

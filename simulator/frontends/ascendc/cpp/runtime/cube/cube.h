@@ -12,6 +12,8 @@ constexpr int64_t c0_of(DType dtype) { return 8 * BLOCK_BYTES / width_of(dtype);
 constexpr DType accumulator_of(DType operand) { return is_float(operand) ? DType::float32 : DType::int32; }
 
 bool is_ignored_here();  // as the cube's calls are on a vector core
+void report_no_route(const View& dst, const View& src);
+void check_unit_flag(int64_t flag);
 void load_bias(const View& dst, const View& src, int64_t count);
 
 // A matrix on its way out of L0C.

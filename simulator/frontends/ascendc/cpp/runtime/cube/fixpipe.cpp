@@ -1,6 +1,7 @@
 #include "npuviz/cube/fixpipe.h"
 
 #include "cube.h"
+#include "npuviz/sync.h"
 
 namespace npuviz {
 namespace {
@@ -41,6 +42,24 @@ void check_mode(QuantMode_t mode, DType from, DType to) {
     report_error("illegal-operand", {"cube.no-conversion", {{"target", name_of(to)}, {"source", name_of(from)}}});
 }
 
+bool is_by_scalar(QuantMode_t mode) { return mode == DEQF16 || mode == REQ8 || mode == QF322B8_PRE; }
+bool is_by_column(QuantMode_t mode) { return mode == VDEQF16 || mode == VREQ8 || mode == VQF322B8_PRE; }
+
+void check_form(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params) {
+    const int64_t unit = params.channelSplit ? 8 : 16;
+    if (dst.buffer == Buffer::L1 && (params.nz2ndEn || dst.dtype == src.dtype)) {
+        report_error("illegal-operand", {"cube.into-l1"});
+    } else if (params.channelSplit && (params.nz2ndEn || dst.dtype != DType::float32)) {
+        report_error("illegal-operand", {"cube.channel-split"});
+    } else if (!params.nz2ndEn && params.nSize % unit) {
+        report_error("illegal-operand", {"cube.whole-strips", {{"value", params.nSize}, {"unit", unit}}});
+    } else if (params.nSize > 4095 || (params.nz2ndEn && params.mSize > 8192)) {
+        report_error("illegal-operand", {"cube.result-too-large", {{"rows", params.mSize}, {"columns", params.nSize}}});
+    } else if (params.dstStride == 0 && (params.nz2ndEn ? params.mSize > 1 : params.nSize > unit)) {
+        report_error("illegal-operand", {"cube.no-stride"});
+    }
+}
+
 void apply_word(op::Fixpipe& move, uint64_t word) {
     if (word >> 36 & 1) unsupported("a shift in its quantisation word (bit 36)");
     move.scale = word & 0xFFFFE000;
@@ -74,48 +93,60 @@ void copy_result(const ResultCopy& copy) {
     emit_columns(copy.columns - left_over, left_over, 16);
 }
 
-void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
-             AscendC::CO2Layout layout) {
+// The instruction, which takes its scales and its count of matrices from registers.
+void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params) {
     if (is_ignored_here()) return;
-    const QuantMode_t mode = params.quantPre;
-    check_mode(mode, src.dtype, dst.dtype);
+    if (dst.buffer != Buffer::GM && dst.buffer != Buffer::L1) return report_no_route(dst, src);
+    check_mode(params.quantPre, src.dtype, dst.dtype);
+    check_unit_flag(params.unitFlag);
+    const FixpipeRegisters& registers = per_core<FixpipeRegisters>();
     ResultCopy copy;
     copy.rows = params.mSize, copy.columns = params.nSize, copy.src_rows = params.srcStride;
-    copy.row_major = layout == AscendC::CO2Layout::ROW_MAJOR && dst.buffer == Buffer::GM;
-    copy.splits_strips = params.isChannelSplit && dst.dtype == DType::float32;
+    copy.row_major = params.nz2ndEn && dst.buffer == Buffer::GM;
+    copy.splits_strips = params.channelSplit && dst.dtype == DType::float32;
     copy.dst_pitch_bytes = params.dstStride * (copy.row_major ? size_of(dst.dtype) : BLOCK_BYTES);
-    copy.relu = params.reluEn, copy.unit_flag = params.unitFlag >= 2;
+    copy.relu = params.reluPre, copy.unit_flag = params.unitFlag >= 2;
     copy.atomic = dst.buffer == Buffer::GM ? atomic_mode() : isa::Atomic::NONE;
-    if (mode == DEQF16 || mode == REQ8 || mode == QF322B8_PRE) copy.word = params.deqScalar;
-    if (mode == VDEQF16 || mode == VREQ8 || mode == VQF322B8_PRE) {
-        copy.column_words = column_words ? *column_words : per_core<FixpipeRegisters>().column_words;
-        if (!copy.column_words) {
-            report_error("illegal-operand", {"cube.no-scales"});
-        }
+    if (is_by_scalar(params.quantPre)) copy.word = registers.word;
+    if (is_by_column(params.quantPre)) {
+        copy.column_words = registers.column_words;
+        if (!copy.column_words) report_error("illegal-operand", {"cube.no-scales"});
     }
-    for (int64_t matrix = 0; matrix < (copy.row_major ? params.ndNum : 1); ++matrix) {
-        copy.dst = dst.at(matrix * params.dstNdStride), copy.src = src.at(matrix * params.srcNdStride * 256);
+    for (int64_t matrix = 0; matrix < (copy.row_major ? registers.matrices : 1); ++matrix) {
+        copy.dst = dst.at(matrix * registers.dst_matrix_pitch);
+        copy.src = src.at(matrix * registers.src_matrix_pitch * 256);
         copy_result(copy);
     }
 }
 
-void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& given) {
-    const FixpipeRegisters& registers = per_core<FixpipeRegisters>();
-    AscendC::FixpipeParamsV220 params(given.nSize, given.mSize, given.srcStride, given.dstStride, given.reluPre != 0,
-                                      given.quantPre, registers.word, registers.matrices, registers.src_matrix_pitch,
-                                      registers.dst_matrix_pitch, given.unitFlag);
-    params.isChannelSplit = given.channelSplit;
-    fixpipe(dst, src, nullptr, params, given.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ);
+// The call sets those registers and leaves them so. It waits for earlier moves if it writes to GM or loads scales.
+void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
+             AscendC::CO2Layout layout) {
+    if (is_ignored_here()) return;
+    if (column_words && !is_by_column(params.quantPre))
+        return report_error("illegal-operand", {"cube.needless-scales"});
+    const bool to_rows = layout == AscendC::CO2Layout::ROW_MAJOR, is_global = dst.buffer == Buffer::GM;
+    if (to_rows && is_global) AscendC::SetFixpipeNz2ndFlag(params.ndNum, params.srcNdStride, params.dstNdStride);
+    if (is_by_scalar(params.quantPre)) AscendC::SetFixpipePreQuantFlag(params.deqScalar);
+    if (column_words) set_column_words(*column_words);
+    if (is_global || column_words) barrier(PIPE_FIX);
+    AscendC::DataCopyCO12DstParams move(params.nSize, params.mSize, params.dstStride, params.srcStride, params.quantPre,
+                                        params.reluEn, params.isChannelSplit, to_rows);
+    move.unitFlag = params.unitFlag;
+    check_form(dst, src, move);
+    fixpipe(dst, src, move);
 }
 
-void fixpipe(const View& dst, const View& src, const AscendC::FixpipeBursts& given) {
+void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeBursts& given) {
     const AscendC::Nz2NdParams& to_rows = given.nz2ndParams;
     const uint16_t rows = given.burstLen / 2, columns = to_rows.nz2ndEn ? to_rows.originalNSize : 16 * given.cburstNum;
-    const uint32_t burst = to_rows.nz2ndEn ? 0 : bytes_of(dst.dtype, 16 * rows) / BLOCK_BYTES;
-    const AscendC::FixpipeParamsV220 params(columns, rows, rows + given.srcStride / 2, burst + given.dstStride,
-                                            given.reluEn, given.quantParams.quantPre, given.quantParams.deqScalar,
-                                            to_rows.ndNum, to_rows.srcNdStride, to_rows.dstNdStride, given.unitFlag);
-    fixpipe(dst, src, nullptr, params, to_rows.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ);
+    const uint32_t burst = to_rows.nz2ndEn ? 0 : given.burstLen * size_of(dst.dtype) / size_of(src.dtype);
+    const AscendC::FixpipeParamsV220 params(
+        columns, rows, round_up(rows, FRACTAL_ROWS) + FRACTAL_ROWS * given.srcStride, burst + given.dstStride,
+        given.reluEn, given.quantParams.quantPre, given.quantParams.deqScalar, to_rows.ndNum, to_rows.srcNdStride,
+        to_rows.dstNdStride, given.unitFlag);
+    fixpipe(dst, src, is_by_column(params.quantPre) ? column_words : nullptr, params,
+            to_rows.nz2ndEn ? AscendC::CO2Layout::ROW_MAJOR : AscendC::CO2Layout::NZ);
 }
 
 void set_column_words(const View& words) { per_core<FixpipeRegisters>().column_words = words; }

@@ -58,6 +58,40 @@ void fill_matrix(const View& dst, int64_t repeat, int64_t length, int64_t gap, i
     emit(fill);
 }
 
+void load_data(const View& dst, const View& src, AscendC::LoadData2DParams params) {
+    const bool is_global = src.buffer == Buffer::GM, has_nibbles = src.dtype == DType::int4;
+    if (is_cube_core()) {
+        if (params.addrMode && dst.buffer != Buffer::L1) report_warning("illegal-operand", {"cube.ignores-direction"});
+        if (params.ifTranspose && (is_global || has_nibbles))
+            report_warning("illegal-operand", {"cube.ignores-transpose"});
+        if (!is_global && dst.buffer == Buffer::L1) return report_no_route(dst, src);
+    }
+    params.addrMode *= dst.buffer == Buffer::L1, params.ifTranspose &= !is_global && !has_nibbles;
+    load_fractals(dst, src, params);
+}
+
+void load_data(const View& dst, const View& src, AscendC::LoadData2dTransposeParams params) {
+    if (is_cube_core()) {
+        if (src.dtype == DType::int4 && dst.buffer == Buffer::L0A) return report_no_route(dst, src);
+        if (params.addrMode) report_warning("illegal-operand", {"cube.ignores-direction"});
+    }
+    params.addrMode = 0;
+    load_squares(dst, src, params);
+}
+
+void init_matrix(const View& dst, int64_t repeat, int64_t length, int64_t gap, int64_t bits) {
+    if (is_cube_core() && width_of(dst.dtype) != 16 && width_of(dst.dtype) != 32) {
+        return report_error("illegal-operand", {"cube.fill-type", {{"dtype", name_of(dst.dtype)}}});
+    }
+    fill_matrix(dst, repeat, length, gap, bits);
+}
+
+void report_no_route(const View& dst, const View& src) {
+    report_error("illegal-operand",
+                 {"cube.no-route",
+                  {{"dtype", name_of(src.dtype)}, {"source", name_of(src.buffer)}, {"target", name_of(dst.buffer)}}});
+}
+
 void load_bias(const View& dst, const View& src, int64_t count) {
     op::LoadBias load;
     load.dst = dst, load.src = src, load.rows = 1, load.columns = count;

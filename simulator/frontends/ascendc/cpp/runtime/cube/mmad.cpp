@@ -33,22 +33,28 @@ bool is_ignored_here() {
     return !is_cube_core();
 }
 
+void check_unit_flag(int64_t flag) {
+    if (flag == 1 || flag > 3) report_error("illegal-operand", {"cube.unit-flag", {{"value", flag}}});
+}
+
 void multiply(const View& dst, const View& a, const View& b, const View* bias, const AscendC::MmadParams& params) {
     if (is_ignored_here()) return;
-    if (params.enSsparse || params.enWinogradA || params.enWinogradB) unsupported("enSsparse or enWinograd");
     check_types(dst, a, b, bias);
+    check_unit_flag(params.unitFlag);
+    if (a.dtype == DType::int4 && params.k % 2) report_error("illegal-operand", {"cube.odd-depth", {{"k", params.k}}});
+    const bool starts_at_zero = params.cmatrixInitVal && (bias || !params.isBias);
+    if (bias && starts_at_zero) report_warning("illegal-operand", {"cube.drops-bias"});
     op::Mmad mmad;
     mmad.dst = dst, mmad.a = a, mmad.b = b;
     mmad.m = params.m, mmad.k = params.k, mmad.n = params.n;
     mmad.vector = params.m == 1, mmad.pads_k = params.kDirectionAlign, mmad.nibbles = a.dtype == DType::int4;
     mmad.hf32 = a.dtype == DType::float32 ? hf32_mode() : isa::Hf32::OFF;
-    if (bias && bias->buffer != Buffer::L0C) {
-        mmad.bias = *bias;
-    } else if (!bias && !params.cmatrixInitVal && params.cmatrixSource) {
-        mmad.bias = local_tensor("bias table", Buffer::BT, 0, capacity_of(Buffer::BT), dst.dtype);
-    } else {
-        mmad.accumulate = bias || params.isBias || !params.cmatrixInitVal;
+    const bool starts_at_bias = !starts_at_zero && (bias ? bias->buffer != Buffer::L0C : params.cmatrixSource);
+    mmad.accumulate = !starts_at_zero && !starts_at_bias;
+    if (starts_at_bias && bias && bias->buffer != Buffer::BT) {
+        report_error("illegal-operand", {"cube.bias-place", {{"buffer", name_of(bias->buffer)}}});
     }
+    if (starts_at_bias) mmad.bias = bias ? *bias : view_at(Buffer::BT, 0, dst.dtype);
     params.unitFlag >= 2 ? emit_with_unit_flag(mmad) : emit(mmad);
 }
 

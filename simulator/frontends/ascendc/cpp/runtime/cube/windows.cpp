@@ -13,11 +13,10 @@ struct WindowRegisters : CoreState {
     AscendC::LoadDataRepeatParam repeat;
 };
 
-template <class Load>
-void describe_windows(Load& load, const WindowParams& params, bool right_image, int64_t pad_bits,
+void describe_windows(op::Load3DV2& load, const WindowParams& params, bool right_image, int64_t pad_bits,
                       const AscendC::IsResetLoad3dConfig& resets) {
     WindowRegisters& registers = per_core<WindowRegisters>();
-    if (resets.isSetFMatrix) registers.images[right_image] = params;
+    if (resets.isSetFMatrix) registers.images[0] = params;  // even where the load reads the other
     if (resets.isSetPadding) registers.pad_bits = pad_bits;
     const WindowParams& image = registers.images[right_image];
     load.height = image.l1H, load.width = image.l1W, load.pad_bits = registers.pad_bits;
@@ -30,26 +29,21 @@ void describe_windows(Load& load, const WindowParams& params, bool right_image, 
 
 }  // namespace
 
-void load_windows(const View& dst, const View& src, const TapParams& params, int64_t pad_bits,
-                  const AscendC::IsResetLoad3dConfig& resets) {
-    if (params.cSize) unsupported("cSize = 1");
-    if (per_core<WindowRegisters>().boundary) unsupported("LoadData3DParamsV1 after SetLoadDataBoundary");
-    op::Load3D load;
-    describe_windows(load, params, false, pad_bits, resets);
-    load.dst = dst, load.src = src;
-    load.c1 = params.c1Index, load.tap_x = params.fetchFilterW, load.tap_y = params.fetchFilterH;
-    load.left = params.leftTopW, load.top = params.leftTopH;
-    load.jump = params.jumpStride, load.repeat_mode = params.repeatMode, load.repeat = params.repeatTime;
-    emit(load);
+void refuse_taps() {
+    if (!is_ignored_here()) report_error("illegal-operand", {"cube.no-taps"});
 }
 
 void load_windows(const View& dst, const View& src, const TileParams& params, int64_t pad_bits,
                   const AscendC::IsResetLoad3dConfig& resets) {
     if (is_ignored_here()) return;
-    if (params.enSmallK) unsupported("enSmallK");
+    if (params.enSmallK) report_warning("illegal-operand", {"cube.ignores-small-k"});
+    if (params.fMatrixCtrl && resets.isSetFMatrix) report_warning("illegal-operand", {"cube.sets-left-image"});
     op::Load3DV2 load;
     describe_windows(load, params, params.fMatrixCtrl, pad_bits, resets);
     load.filter_width += 256 * params.filterSizeW, load.filter_height += 256 * params.filterSizeH;
+    if (!(load.filter_width && load.filter_height && load.height && load.width && params.channelSize)) {
+        return report_warning("illegal-operand", {"cube.empty-windows"});
+    }
     load.order = dst.buffer == Buffer::L0B ? isa::TileOrder::RIGHT
                  : params.enTranspose      ? isa::TileOrder::LEFT_TRANSPOSED
                                            : isa::TileOrder::LEFT;

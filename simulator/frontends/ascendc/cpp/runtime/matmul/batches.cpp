@@ -49,6 +49,8 @@ public:
         if (std::min(batch.count_a, batch.count_b) == 0 || count % batch.count_a || count % batch.count_b) {
             stop("illegal-operand", {"cube.batch-counts", {{"left", batch.count_a}, {"right", batch.count_b}}});
         }
+        if (state.kind.a.layout == LayoutMode::NONE) stop("illegal-operand", {"cube.no-layout-mode"});
+        state.send_operands();
         state.restart();
         first = state.product();
         const Axes of_a{t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD};
@@ -105,6 +107,7 @@ void MatmulObject::iterate_batch(bool waits, const View& dst, const MatmulBatch&
     const bool to_ub = dst.buffer == Buffer::UB;
     const View target = to_ub ? state->result_room(batches.extent()) : dst;
     state->request(waits || to_ub, [&] { batches.compute(0, target); });
+    if (!waits && batch.will_be_awaited) state->announced.push_back(state->outstanding.value_or(-1));
     if (to_ub) state->take_into_ub(waits, dst, target);
     give_way();
 }
@@ -116,6 +119,7 @@ void MatmulObject::iterate_batch(const View& dst, MatmulBatch batch) {
 
 void MatmulObject::iterate_batches(bool waits, uint32_t loops, const MatmulBatch& batch) {
     if (state->is_idle()) return;
+    if (!state->config.isNBatch) return report_error("illegal-operand", {"cube.no-batch-loop"});
     if (!state->workspace) stop("illegal-operand", {"cube.no-workspace"});
     const View dst = state->workspace->as(state->kind.c.dtype);
     Batches batches(*state, batch, dst);
@@ -126,6 +130,7 @@ void MatmulObject::iterate_batches(bool waits, uint32_t loops, const MatmulBatch
         results.count = batches.extent();
         if (state->outstanding) state->parked.push_back({results, *state->outstanding});
     }
+    if (!waits && batch.will_be_awaited) state->announced.push_back(state->outstanding.value_or(-1));
     if (waits) state->settle();
     give_way();
 }

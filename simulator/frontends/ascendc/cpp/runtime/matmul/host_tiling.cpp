@@ -22,8 +22,14 @@ int32_t Base::SetCType(TPosition position, CubeFormat format, DataType dtype) {
     return 0;
 }
 
+int32_t Base::SetBiasType(TPosition position, CubeFormat format, DataType dtype) {
+    request.bias = {position, format, dtype, false};
+    return 0;
+}
+
 int32_t Base::SetShape(int32_t m, int32_t n, int32_t k) {
     request.m.size = m, request.n.size = n, request.k.size = k;
+    if (request.given.M <= 0 && request.given.N <= 0 && request.given.Ka <= 0) SetOrgShape(m, n, k);
     return 0;
 }
 
@@ -33,25 +39,30 @@ int32_t Base::SetOrgShape(int32_t m, int32_t n, int32_t k_of_a, int32_t k_of_b) 
 }
 
 int32_t Base::SetSingleShape(int32_t m, int32_t n, int32_t k) {
-    request.m.single = m, request.n.single = n, request.k.single = k;
+    for (auto [axis, size] : {std::pair{&request.m, m}, {&request.n, n}, {&request.k, k}}) {
+        if (size > 0) axis->single = size;
+    }
     return 0;
 }
 
 int32_t Base::SetFixSplit(int32_t m, int32_t n, int32_t k) {
-    if ((m > 0 && m % 16) || (n > 0 && n % 16) || (k > 0 && k % 8)) return -1;
-    request.m.base = m, request.n.base = n, request.k.base = k;
+    if (m == 0 || n == 0 || k == 0) return -1;
+    for (auto [axis, size] : {std::pair{&request.m, m}, {&request.n, n}, {&request.k, k}}) {
+        if (size == -1) continue;
+        if (size < 0 || size % (axis == &request.k ? 256 / npuviz::bits_in(request.a.dtype) : 16)) return -1;
+        axis->base = size;
+    }
     return 0;
 }
 
-int32_t Base::SetSplitRange(int32_t most_m, int32_t most_n, int32_t most_k, int32_t least_m, int32_t least_n,
-                            int32_t least_k) {
-    request.m.most_base = most_m, request.n.most_base = most_n, request.k.most_base = most_k;
-    request.m.least_base = least_m, request.n.least_base = least_n, request.k.least_base = least_k;
-    return 0;
-}
-
-int32_t Base::SetBufferSpace(int32_t l1, int32_t l0c, int32_t ub, int32_t) {
-    request.l1_bytes = l1, request.l0c_bytes = l0c, request.ub_bytes = ub;
+int32_t Base::SetBufferSpace(int32_t l1, int32_t l0c, int32_t ub, int32_t bias_table) {
+    using namespace npuviz;
+    if (std::min({l1, l0c, ub, bias_table}) < -1 || l1 > l1_room(request) || l0c > l0c_room(request) ||
+        ub > capacity_of(Buffer::UB) - 256 || bias_table > capacity_of(Buffer::BT)) {
+        return -1;
+    }
+    if (l1 >= 0) request.l1_bytes = l1 - l1 % BLOCK_BYTES;
+    if (l0c >= 0) request.l0c_bytes = l0c - l0c % BLOCK_BYTES;
     return 0;
 }
 
@@ -94,34 +105,28 @@ int32_t Base::SetBatchNum(int32_t count) {
 int32_t Base::SetBatchInfoForNormal(int32_t count_a, int32_t count_b, int32_t m, int32_t n, int32_t k) {
     const int32_t count = std::max(count_a, count_b);
     SetALayout(count_a, m, 1, 1, k), SetBLayout(count_b, n, 1, 1, k), SetCLayout(count, m, 1, 1, n);
-    return SetBatchNum(count);
+    request.is_plain_batch = true;
+    return 0;
 }
 
-void Base::SetMatmulConfigParams(const MatmulConfigParams& params) {
-    if (params.traverse != MatrixTraverse::NOSET) SetTraverse(params.traverse);
-}
+void Base::SetMatmulConfigParams(const MatmulConfigParams& params) { SetTraverse(params.traverse); }
 
 int64_t Base::GetTiling(TCubeTiling& tiling) {
-    if (!npuviz::find_tiling(request, found)) return -1;
+    if (!npuviz::find_tiling(request, found)) return found = {}, -1;
     tiling = found;
     return 0;
 }
 
+int32_t BatchMatmulTiling::GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n, int32_t& batches_m,
+                                      int32_t& batches_n) {
+    if (!found.usedCoreNum) return -1;
+    cores = found.usedCoreNum, batches_m = batches_n = 1;
+    along_m = npuviz::ceil_div(found.M, found.singleCoreM), along_n = npuviz::ceil_div(found.N, found.singleCoreN);
+    return 0;
+}
+
 int32_t MultiCoreMatmulTiling::SetDim(int32_t cores) {
-    if (cores < 1) return -1;
     request.cores = cores;
-    return 0;
-}
-
-int32_t MultiCoreMatmulTiling::SetSingleRange(int32_t most_m, int32_t most_n, int32_t most_k, int32_t least_m,
-                                              int32_t least_n, int32_t least_k) {
-    request.m.most_single = most_m, request.n.most_single = most_n, request.k.most_single = most_k;
-    request.m.least_single = least_m, request.n.least_single = least_n, request.k.least_single = least_k;
-    return 0;
-}
-
-int32_t MultiCoreMatmulTiling::SetAlignSplit(int32_t m, int32_t n, int32_t k) {
-    request.m.single_multiple = m, request.n.single_multiple = n, request.k.single_multiple = k;
     return 0;
 }
 
@@ -141,6 +146,8 @@ int32_t MultiCoreMatmulTiling::GetCoreNum(int32_t& cores, int32_t& along_m, int3
 }  // namespace matmul_tiling
 
 int32_t MatmulGetTmpBufSize(TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& sizes) {
-    sizes = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};
+    sizes.ubSize = std::max({sizes.ubSize, tiling.shareUbSize, 2 * tiling.transLength});
+    sizes.l1Size = std::max(sizes.l1Size, tiling.shareL1Size);
+    sizes.l0cSize = std::max(sizes.l0cSize, tiling.shareL0CSize);
     return 0;
 }

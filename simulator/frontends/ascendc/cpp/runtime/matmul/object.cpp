@@ -22,7 +22,7 @@ void park_all(MatmulState& state, const Product& product) {
         next.count = state.elements_in(tile, block->columns);
         state.request(false, [&] { state.sum.add(product, *block, false), state.write(tile, false); });
         state.parked.push_back({next, *std::exchange(state.outstanding, std::nullopt)});
-        next = next.at(round_up(next.count, c0_of(next.dtype)));
+        next = next.at(base_m * base_n);
     }
 }
 
@@ -47,7 +47,8 @@ void MatmulObject::Init(const TCubeTiling* tiling, AscendC::TPipe*) {
     constexpr int32_t TCubeTiling::* fixable[] = {
         &TCubeTiling::singleCoreM, &TCubeTiling::singleCoreN, &TCubeTiling::singleCoreK, &TCubeTiling::baseM,
         &TCubeTiling::baseN,       &TCubeTiling::baseK,       &TCubeTiling::depthA1,     &TCubeTiling::depthB1,
-        &TCubeTiling::stepKa,      &TCubeTiling::stepKb,      &TCubeTiling::dbL0C,       &TCubeTiling::iterateOrder};
+        &TCubeTiling::stepKa,      &TCubeTiling::stepKb,      &TCubeTiling::dbL0C,       &TCubeTiling::iterateOrder,
+        &TCubeTiling::stepM,       &TCubeTiling::stepN,       &TCubeTiling::isBias};
     const TCubeTiling& constants = state->kind.constants;
     TCubeTiling& own = state->tiling = tiling ? *tiling : constants;
     for (const auto field : fixable) {
@@ -70,6 +71,7 @@ bool MatmulObject::be_served() {
 void MatmulObject::SetOrgShape(int m, int n, int k_of_a, int k_of_b, int n_of_c) {
     TCubeTiling& tiling = state->tiling;
     tiling.M = m, tiling.N = n, tiling.Ka = k_of_a, tiling.Kb = k_of_b, state->n_of_c = n_of_c;
+    state->send_setting();
 }
 
 void MatmulObject::SetTail(int m, int n, int k) {
@@ -82,12 +84,13 @@ void MatmulObject::SetTail(int m, int n, int k) {
 void MatmulObject::set_operand(bool right, const View& view, bool transposed) {
     const char side = right ? 'B' : 'A';
     if (transposed && !(right ? state->kind.b : state->kind.a).may_transpose && !state->is_idle()) {
-        report_error("illegal-operand", {"cube.not-transposable", {{"side", side}}});
+        report_warning("illegal-operand", {"cube.not-transposable", {{"side", side}}});
     }
     Factor& factor = right ? state->given.b : state->given.a;
     factor.view = state->in_global_memory(view, right ? state->b_room : state->a_room, right ? "matmul_b" : "matmul_a");
     factor.constant_bits.reset();
     (right ? state->transposes_b : state->transposes_a) = transposed;
+    state->inputs[right] = MatmulState::WAITING;
     state->restart();
 }
 
@@ -99,6 +102,8 @@ void MatmulObject::set_operand(bool right, int64_t constant_bits) {
 
 void MatmulObject::SetBias(const Tensor& bias) {
     if (!state->config.enableSetBias) return;
+    if (!state->tiling.isBias && !state->is_idle()) report_error("illegal-operand", {"cube.no-room-for-bias"});
+    state->inputs[MatmulState::BIAS] = MatmulState::WAITING;
     state->given.bias = state->in_global_memory(bias.view, state->bias_room, "matmul_bias");
     state->given.edition = next_edition();
 }
@@ -112,28 +117,33 @@ void MatmulObject::SetQuantVector(const Tensor& words) {
 
 void MatmulObject::SetHF32(bool on, int32_t ties_away) {
     state->given.hf32 = !on ? isa::Hf32::OFF : ties_away ? isa::Hf32::NEAREST_AWAY : isa::Hf32::NEAREST_EVEN;
+    state->send_setting();
 }
 
-void MatmulObject::DisableBias() { state->given.bias.reset(); }
+void MatmulObject::DisableBias() { state->given.bias.reset(), state->inputs[MatmulState::BIAS] = MatmulState::SENT; }
 void MatmulObject::SetBatchNum(int32_t count_a, int32_t count_b) { state->count_a = count_a, state->count_b = count_b; }
 void MatmulObject::SetWorkspace(const Tensor& workspace) { state->workspace = workspace.view; }
-void MatmulObject::SetUserDefInfo(uint64_t tiling) { state->given.user_tiling = tiling; }
+void MatmulObject::SetUserDefInfo(uint64_t tiling) { state->given.user_tiling = tiling, state->send_setting(); }
 void MatmulObject::SetSelfDefineData(uint64_t data) { state->given.user_data = data; }
 void MatmulObject::SetSubBlockIdx(uint8_t index) { state->sub_block = index; }
 uint8_t MatmulObject::GetSubBlockIdx() const { return state->sub_block; }
-void MatmulObject::WaitIterateAll() { state->settle(); }
+
+void MatmulObject::WaitIterateAll() {
+    if (!state->sends_messages() || (state->announced.empty() && !state->parked.empty())) return state->settle();
+    if (state->announced.empty()) stop("deadlock", {"cube.waits-unannounced"});
+    await_ticket(state->announced.front());
+    state->announced.pop_front();
+}
 
 void MatmulObject::WaitGetTensorC() {
     if (!is_cube_core()) hand_over(PIPE_MTE2, PIPE_V);
 }
 
-void MatmulObject::End() {
-    state->settle();
-    state->restart();
-}
+void MatmulObject::End() { state->restart(); }
 
 bool MatmulObject::iterate(bool waits, bool partial_sum, const View* l0c) {
     if (state->is_idle()) return false;
+    state->send_operands();
     const Product product = state->product();
     state->tell_shapes(product);
     if (!waits && !is_cube_core() && (goes_to_ub(state->kind.c) || state->workspace) && !partial_sum) {
@@ -187,8 +197,16 @@ void MatmulObject::fetch(bool waits, const View& global, const View& local, uint
     fetch(true, local, 0, sequential);
 }
 
-void MatmulObject::iterate_all(bool waits, const View& dst, uint8_t atomic, bool sequential, bool skipped) {
+void MatmulObject::iterate_all(bool waits, const View& dst, uint8_t atomic, bool sequential, bool will_be_awaited,
+                               bool fake) {
     if (state->is_idle()) return;
+    state->send_operands();
+    const bool heeds_sequence = state->sends_messages() || state->config.intraBlockPartSum;
+    if (sequential && !heeds_sequence && (state->m > state->tiling.baseM || state->n > state->tiling.baseN)) {
+        report_warning("illegal-operand", {"cube.ignores-sequence"});
+    }
+    sequential &= heeds_sequence;
+    bool skipped = fake && (state->kind.a.shared || state->kind.b.shared || state->config.intraBlockPartSum);
     state->restart();
     const std::vector products{state->product()};
     // Where both operands are shared, the two vector cores ask for the same product.
@@ -201,6 +219,7 @@ void MatmulObject::iterate_all(bool waits, const View& dst, uint8_t atomic, bool
     state->request(waits || dst.buffer == Buffer::UB, [&] {
         if (!skipped) state->compute_all(products, matrix, sequential, false);
     });
+    if (!waits && (will_be_awaited || skipped)) state->announced.push_back(state->outstanding.value_or(-1));
     if (dst.buffer == Buffer::UB) state->take_into_ub(waits, dst, matrix.view);
     give_way();
 }

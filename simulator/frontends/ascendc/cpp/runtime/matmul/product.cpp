@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "feeding.h"
+#include "npuviz/cube/fixpipe.h"
 
 namespace npuviz {
 namespace {
@@ -119,11 +120,20 @@ void accumulate(const View& l0c, const Product& product, const Block& block, con
     }
 }
 
-void call_back(MatmulCopyOut callback, const ResultCopy& copy, const Product& product) {
+QuantMode_t quant_mode_of(const ResultCopy& copy) {
+    if (!copy.word && !copy.column_words) return NoQuant;
+    if (copy.dst.dtype == DType::float16) return copy.word ? DEQF16 : VDEQF16;
+    if (copy.src.dtype == DType::float32) return copy.word ? QF322B8_PRE : VQF322B8_PRE;
+    return copy.word ? REQ8 : VREQ8;
+}
+
+void call_back(MatmulCopyOut callback, const ResultCopy& copy, const Product& product, const Block& block) {
     const int64_t row_blocks = bytes_of(copy.src.dtype, 16) / BLOCK_BYTES;
     AscendC::DataCopyOutParams params{};
     params.cBurstNum = ceil_div(copy.columns, 16), params.oriNSize = copy.columns;
-    params.burstLen = copy.rows * row_blocks, params.srcStride = (copy.src_rows - copy.rows) * row_blocks;
+    params.burstLen = copy.rows * row_blocks;
+    params.curM = block.row / product.a.base, params.curN = block.column / product.b.base;
+    params.quantMode = quant_mode_of(copy);
     params.dstStride = copy.dst_pitch_bytes / (copy.row_major ? size_of(copy.dst.dtype) : BLOCK_BYTES);
     params.quantScalar = copy.word.value_or(0);
     params.cbufWorkspaceAddr = copy.column_words ? address_of(*copy.column_words) : 0;
@@ -178,7 +188,7 @@ void Accumulator::copy_out(ResultCopy copy, MatmulCopyOut callback) {
     if (product.column_words) {
         copy.column_words = fetch_columns(stages.scales1, Stages::SCALES1, *product.column_words, product, block);
     }
-    callback ? call_back(callback, copy, product) : copy_result(copy);
+    callback ? call_back(callback, copy, product, block) : copy_result(copy);
     stages.l0c.give_back();
 }
 

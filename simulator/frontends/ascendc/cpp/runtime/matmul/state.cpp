@@ -19,6 +19,14 @@ void describe(Factor& factor, const MatrixKind& kind, bool k_major, int64_t oute
     if (factor.steps <= 0) factor.steps = USUAL_STEPS, factor.depth = 2 * USUAL_STEPS;
 }
 
+// Bands of `step` blocks are walked one after the other, each across and then along. Gives the place along and across.
+std::pair<int64_t, int64_t> place_in_bands(int64_t index, int64_t length, int64_t breadth, int64_t step) {
+    step = std::max<int64_t>(step, 1);
+    const int64_t first = index / (length * step) * step, width = std::min(step, breadth - first);
+    const int64_t within = index - first * length;
+    return {within / width, first + within % width};
+}
+
 void grow(View& room, const char* name, DType dtype, int64_t count) {
     const int64_t bytes = round_up(bytes_of(dtype, count), BLOCK_BYTES);
     if (room.tensor == UNSET_TENSOR || bytes_left(room) < bytes) room = global_scratch(name, bytes, dtype);
@@ -90,8 +98,13 @@ std::optional<Block> MatmulState::next_block() {
     const int64_t depth = config.isPartialOutput ? tiling.baseK : std::max<int64_t>(k, 1), parts = ceil_div(k, depth);
     while (std::min({m, n, k}) > 0 && blocks_done < down * across * parts) {
         const int64_t first_k = blocks_done % parts * depth, index = blocks_done++ / parts;
-        const int64_t i = tiling.iterateOrder == 1 ? index / across : index % down;
-        const int64_t j = tiling.iterateOrder == 1 ? index % across : index / down;
+        int64_t i, j;
+        if (config.iterateOrder == IterateOrder::UNDEF ? tiling.iterateOrder == 1
+                                                       : config.iterateOrder == IterateOrder::ORDER_N) {
+            std::tie(j, i) = place_in_bands(index, across, down, tiling.stepM);
+        } else {
+            std::tie(i, j) = place_in_bands(index, down, across, tiling.stepN);
+        }
         if ((kind.part == MatmulPart::UPPER && i > j) || (kind.part == MatmulPart::LOWER && j > i)) continue;
         const int64_t row = i * tiling.baseM, column = j * tiling.baseN;
         return Block{row,     std::min<int64_t>(tiling.baseM, m - row),
@@ -143,8 +156,24 @@ void MatmulState::compute_all(const std::vector<Product>& products, const Destin
         for (const Product& product : products) sum.add(product, *block, keeps_sum || &product != &products.front());
         const Destination tile = packed(next, block->rows, block->columns, matrix.atomic);
         write(sequential ? tile : matrix, !sequential);
-        next = next.at(elements_in(tile, block->columns));
+        next = next.at(int64_t{tiling.baseM} * tiling.baseN);
     }
+}
+
+// The operands go to the cube core with the next call that computes. If no bias goes with them, it drops the old one.
+void MatmulState::send_operands() {
+    if (!sends_messages()) return;
+    if ((inputs[A] == WAITING || inputs[B] == WAITING) && inputs[BIAS] != WAITING) given.bias.reset();
+    for (const Input input : {A, B, BIAS}) {
+        if (std::exchange(inputs[input], SENT) != LOST) continue;
+        const char* const setters[] = {"SetTensorA", "SetTensorB", "SetBias"};
+        report_error("illegal-operand", {"cube.lost-operand", {{"setter", setters[input]}}});
+    }
+}
+
+// Some setters send a message at once, which clears what was waiting for the next.
+void MatmulState::send_setting() {
+    for (Delivery& input : inputs) input = input == WAITING ? LOST : input;
 }
 
 void MatmulState::request(bool waits, const std::function<void()>& work) {

@@ -25,6 +25,7 @@ struct MatmulState {
     explicit MatmulState(const MatmulKind& kind) : kind(kind), config(kind.constants.cfg) {}
 
     bool is_idle() const { return !is_cube_core() && !is_served; }  // as on the chip, its calls then do nothing
+    bool sends_messages() const { return is_served && !is_cube_core() && !config.enableMixDualMaster; }
     Product product() const;
     void tell_shapes(const Product& product) const;  // to the views
     void restart();
@@ -38,6 +39,8 @@ struct MatmulState {
     void compute_all(const std::vector<Product>& products, const Destination& matrix, bool sequential, bool keeps_sum);
 
     // Between a vector core and its cube core
+    void send_operands();
+    void send_setting();
     void request(bool waits, const std::function<void()>& work);
     void settle();
     View in_global_memory(const View& view, View& room, const char* name);
@@ -59,6 +62,9 @@ struct MatmulState {
     bool is_fetched = true;
     std::deque<Parked> parked;
     std::optional<Ticket> outstanding;
+    std::deque<Ticket> announced;  // the requests whose end the cube core signals, for WaitIterateAll
+    enum Input { A, B, BIAS, INPUT_COUNT };
+    enum Delivery { SENT, WAITING, LOST } inputs[INPUT_COUNT] = {};
     View a_room, b_room, bias_room, words_room, c_room;  // in GM, for what passes between UB and the cube
 };
 

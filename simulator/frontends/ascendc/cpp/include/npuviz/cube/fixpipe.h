@@ -20,7 +20,8 @@ struct FixpipeParamsV220 {
     FixpipeParamsV220() {}
     FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn,
                       QuantMode_t quantPre = NoQuant, uint64_t deqScalar = 0, uint16_t ndNum = 1,
-                      uint16_t srcNdStride = 0, uint16_t dstNdStride = 0, uint8_t unitFlag = 0)
+                      uint16_t srcNdStride = 0, uint16_t dstNdStride = 0, uint8_t unitFlag = 0,
+                      bool isChannelSplit = false)
         : nSize(nSize),
           mSize(mSize),
           srcStride(srcStride),
@@ -31,7 +32,8 @@ struct FixpipeParamsV220 {
           ndNum(ndNum),
           srcNdStride(srcNdStride),
           dstNdStride(dstNdStride),
-          unitFlag(unitFlag) {}
+          unitFlag(unitFlag),
+          isChannelSplit(isChannelSplit) {}
 
     uint16_t nSize = 0, mSize = 0, srcStride = 0;
     uint32_t dstStride = 0;
@@ -42,6 +44,9 @@ struct FixpipeParamsV220 {
     uint8_t unitFlag = 0;
     bool isChannelSplit = false;
 };
+
+using FixpipeParamsM300 = FixpipeParamsV220;
+using FixpipeParamsM310 = FixpipeParamsV220;
 
 struct QuantParams {
     QuantParams(QuantMode_t quantPre = NoQuant, uint64_t deqScalar = 0) : quantPre(quantPre), deqScalar(deqScalar) {}
@@ -55,7 +60,8 @@ struct Nz2NdParams {
     uint16_t ndNum = 1, srcNdStride = 0, dstNdStride = 0, originalNSize = 0;
 };
 
-// The older form: a burst for each strip. Lengths and gaps are in blocks, but with nz2nd dstStride is a row's elements.
+// The older form: a burst for each strip. Lengths are in blocks, and srcStride is a gap in fractals. dstStride is a
+// gap in blocks, but with nz2nd it is the elements of a row.
 struct FixpipeBursts {
     FixpipeBursts() {}
     FixpipeBursts(uint16_t cburstNum, uint16_t burstLen, uint16_t srcStride, uint32_t dstStride)
@@ -106,7 +112,7 @@ namespace npuviz {
 void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
              AscendC::CO2Layout layout);
 void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params);
-void fixpipe(const View& dst, const View& src, const AscendC::FixpipeBursts& params);
+void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeBursts& params);
 void set_column_words(const View& words);
 
 }  // namespace npuviz
@@ -126,7 +132,13 @@ void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTe
 
 template <class T, class U, class Sum, template <class> class Destination>
 void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const FixpipeParams<Sum>& params) {
-    npuviz::fixpipe(dst.view, src.view, params);
+    npuviz::fixpipe(dst.view, src.view, nullptr, params);
+}
+
+template <class T, class U, class Word, class Sum, template <class> class Destination>
+void Fixpipe(const Destination<T>& dst, const LocalTensor<U>& src, const LocalTensor<Word>& words,
+             const FixpipeParams<Sum>& params) {
+    npuviz::fixpipe(dst.view, src.view, &words.view, params);
 }
 
 template <class T, class U, template <class> class Destination>

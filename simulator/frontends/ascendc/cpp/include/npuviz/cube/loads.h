@@ -61,6 +61,18 @@ struct LoadData2DParams {
 using LoadData2dParams = LoadData2DParams;
 
 struct LoadData2DParamsV2 {
+    LoadData2DParamsV2() {}
+    LoadData2DParamsV2(uint32_t m, uint32_t k, uint16_t mStep, uint16_t kStep, int32_t srcStride, uint16_t dstStride,
+                       bool ifTranspose, uint8_t sid)
+        : mStartPosition(m),
+          kStartPosition(k),
+          mStep(mStep),
+          kStep(kStep),
+          srcStride(srcStride),
+          dstStride(dstStride),
+          ifTranspose(ifTranspose),
+          sid(sid) {}
+
     uint32_t mStartPosition = 0, kStartPosition = 0;
     uint16_t mStep = 0, kStep = 0;
     int32_t srcStride = 0;
@@ -91,6 +103,7 @@ struct InitConstValueParams {
     InitConstValueParams() {}
     InitConstValueParams(uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, T initValue)
         : repeatTimes(repeatTimes), blockNum(blockNum), dstGap(dstGap), initValue(initValue) {}
+    InitConstValueParams(uint16_t repeatTimes, T initValue) : repeatTimes(repeatTimes), initValue(initValue) {}
 
     uint16_t repeatTimes = 0, blockNum = 0, dstGap = 0;
     T initValue = T(0);
@@ -105,6 +118,11 @@ void copy_from_nz(const View& dst, const View& src, const AscendC::Nz2NdParamsFu
 void load_fractals(const View& dst, const View& src, const AscendC::LoadData2DParams& params);
 void load_squares(const View& dst, const View& src, const AscendC::LoadData2dTransposeParams& params);
 void fill_matrix(const View& dst, int64_t repeat, int64_t length, int64_t gap, int64_t bits);
+
+// Ascend C's calls, which hand on less than the instructions above take.
+void load_data(const View& dst, const View& src, AscendC::LoadData2DParams params);
+void load_data(const View& dst, const View& src, AscendC::LoadData2dTransposeParams params);
+void init_matrix(const View& dst, int64_t repeat, int64_t length, int64_t gap, int64_t bits);
 
 }  // namespace npuviz
 
@@ -127,12 +145,12 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
 
 template <class T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params) {
-    npuviz::load_fractals(dst.view, src.view, params);
+    npuviz::load_data(dst.view, src.view, params);
 }
 
 template <class T>
 void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& params) {
-    npuviz::load_fractals(dst.view, src.view, params);
+    npuviz::load_data(dst.view, src.view, params);
 }
 
 template <class T>
@@ -148,18 +166,18 @@ void LoadDataWithSparse(const LocalTensor<T>&, const LocalTensor<T>&, const Loca
 template <class T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params) {
-    npuviz::load_squares(dst.view, src.view, params);
+    npuviz::load_data(dst.view, src.view, params);
 }
 
 template <class T>
 void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
-    npuviz::fill_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap,
+    npuviz::init_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap,
                         npuviz::bits_of(params.initValue));
 }
 
 template <class T>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<T>& params) {
-    npuviz::fill_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap,
+    npuviz::init_matrix(dst.view, params.repeatTimes, params.blockNum, params.dstGap,
                         npuviz::bits_of(params.initValue));
 }
 

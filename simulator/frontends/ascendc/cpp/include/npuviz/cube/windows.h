@@ -109,6 +109,10 @@ struct LoadData3DParamsV2Pro {
 };
 
 struct LoadDataRepeatParam {
+    LoadDataRepeatParam() {}
+    LoadDataRepeatParam(uint16_t repeatStride, uint8_t repeatTime, uint8_t repeatMode)
+        : repeatStride(repeatStride), repeatTime(repeatTime), repeatMode(repeatMode) {}
+
     uint16_t repeatStride = 0;
     uint8_t repeatTime = 1, repeatMode = 0;
 };
@@ -126,8 +130,7 @@ enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
 namespace npuviz {
 
-void load_windows(const View& dst, const View& src, const TapParams& params, int64_t pad_bits,
-                  const AscendC::IsResetLoad3dConfig& resets);
+void refuse_taps();  // the first form is for earlier chips
 void load_windows(const View& dst, const View& src, const TileParams& params, int64_t pad_bits,
                   const AscendC::IsResetLoad3dConfig& resets);
 void load_windows(const View& dst, const View& src, const AscendC::LoadData3DParamsV2Pro& params);
@@ -147,8 +150,8 @@ void SetLoadDataPaddingValue(T value) {
 }
 
 template <class T, const IsResetLoad3dConfig& Resets = IS_RESER_LOAD3D_DEFAULT_CONFIG>
-void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV1<T>& params) {
-    npuviz::load_windows(dst.view, src.view, params, npuviz::bits_of(params.padValue), Resets);
+void LoadData(const LocalTensor<T>&, const LocalTensor<T>&, const LoadData3DParamsV1<T>&) {
+    npuviz::refuse_taps();
 }
 
 template <class T, const IsResetLoad3dConfig& Resets = IS_RESER_LOAD3D_DEFAULT_CONFIG>

@@ -179,6 +179,7 @@ template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t = 0) {
     MatmulApiStaticTiling tiling;
     tiling.cfg = config, tiling.isBias = config.enableSetBias;
+    if (config.basicM && config.basicN && config.basicK) tiling.stepM = tiling.stepN = 1;
     tiling.singleCoreM = config.singleCoreM, tiling.singleCoreN = config.singleCoreN;
     tiling.singleCoreK = config.singleCoreK;
     tiling.baseM = config.basicM, tiling.baseN = config.basicN, tiling.baseK = config.basicK;

@@ -76,7 +76,7 @@ struct MatmulConfigParams {
 
 namespace npuviz {
 
-// What a program has told the tiling API. A size that is not above 0 is ours to choose.
+// What a program has told the tiling API. A size of -1 is ours to choose.
 struct TilingRequest {
     struct Matrix {
         AscendC::TPosition position = AscendC::TPosition::GM;
@@ -85,18 +85,20 @@ struct TilingRequest {
         bool transposed = false;
     };
     struct Axis {
-        int32_t size = 0, single = 0, least_single = 0, most_single = 0, single_multiple = 0;
-        int32_t base = 0, least_base = 0, most_base = 0;
+        int32_t size = -1, single = -1, base = -1;
     };
 
-    Matrix a, b, c;
+    Matrix a, b, c, bias;
     Axis m, n, k;
-    int32_t cores = 1, l1_bytes = 0, l0c_bytes = 0, ub_bytes = 0;
-    bool splits_k = false;
+    int32_t cores = 1, l1_bytes = -1, l0c_bytes = -1;
+    bool splits_k = false, has_column_scales = false, is_plain_batch = false;
     matmul_tiling::MatrixTraverse traverse = matmul_tiling::MatrixTraverse::NOSET;
     TCubeTiling given;  // the fields that are just handed on
 };
 
+int64_t bits_in(matmul_tiling::DataType dtype);
+int64_t l1_room(const TilingRequest& request);
+int64_t l0c_room(const TilingRequest& request);
 bool find_tiling(const TilingRequest& request, TCubeTiling& tiling);
 
 }  // namespace npuviz
@@ -109,7 +111,7 @@ public:
     MatmulApiTilingBase() {}
     explicit MatmulApiTilingBase(const platform_ascendc::PlatformAscendC&) {}
     explicit MatmulApiTilingBase(const PlatformInfo& platform) {
-        SetBufferSpace(platform.l1Size, platform.l0CSize, platform.ubSize);
+        request.l1_bytes = platform.l1Size, request.l0c_bytes = platform.l0CSize;
     }
 
     int32_t SetAType(TPosition position, CubeFormat format, DataType dtype, bool transposed = false);
@@ -120,8 +122,6 @@ public:
     int32_t SetOrgShape(int32_t m, int32_t n, int32_t k_of_a, int32_t k_of_b);
     int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1);
     int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1);
-    int32_t SetSplitRange(int32_t most_m = -1, int32_t most_n = -1, int32_t most_k = -1, int32_t least_m = -1,
-                          int32_t least_n = -1, int32_t least_k = -1);
     int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t bias_table = -1);
     int32_t SetTraverse(MatrixTraverse traverse);
     int32_t EnableBias(bool on = false);
@@ -139,9 +139,13 @@ public:
         SetMatmulConfigParams(MatmulConfigParams(type, cache_ub, schedule, traverse, vector_nz));
     }
 
-    // Our tiling always leaves room for a bias and for scales, and double-buffers what it can.
-    int32_t SetBiasType(TPosition, CubeFormat, DataType) { return 0; }
-    int32_t SetDequantType(DequantType) { return 0; }
+    int32_t SetBiasType(TPosition position, CubeFormat format, DataType dtype);
+    int32_t SetDequantType(DequantType type) { return request.has_column_scales = type == DequantType::TENSOR, 0; }
+
+    // The vendor's search does not heed these either.
+    int32_t SetSplitRange(int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1) {
+        return 0;
+    }
     int32_t SetMadType(MatrixMadType) { return 0; }
     int32_t SetDoubleBuffer(bool, bool, bool, bool, bool = true, bool = true) { return 0; }
     bool EnableL1BankConflictOptimise() { return false; }
@@ -165,10 +169,7 @@ class BatchMatmulTiling : public MatmulApiTilingBase {
 public:
     using MatmulApiTilingBase::MatmulApiTilingBase;
 
-    int32_t GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n, int32_t& batches_m, int32_t& batches_n) {
-        cores = along_m = along_n = batches_m = batches_n = 1;
-        return 0;
-    }
+    int32_t GetCoreNum(int32_t& cores, int32_t& along_m, int32_t& along_n, int32_t& batches_m, int32_t& batches_n);
 };
 
 class MultiCoreMatmulTiling : public MatmulApiTilingBase {
@@ -176,9 +177,10 @@ public:
     using MatmulApiTilingBase::MatmulApiTilingBase;
 
     int32_t SetDim(int32_t cores);
-    int32_t SetSingleRange(int32_t most_m = -1, int32_t most_n = -1, int32_t most_k = -1, int32_t least_m = -1,
-                           int32_t least_n = -1, int32_t least_k = -1);
-    int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k);
+    int32_t SetSingleRange(int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1, int32_t = -1) {
+        return 0;
+    }
+    int32_t SetAlignSplit(int32_t, int32_t, int32_t) { return 0; }
     void EnableMultiCoreSplitK(bool on) { request.splits_k = on; }
     void SetSplitK(bool on) { EnableMultiCoreSplitK(on); }
     int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k);

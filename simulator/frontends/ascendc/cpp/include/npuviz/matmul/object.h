@@ -14,6 +14,8 @@ struct DataCopyOutParams {
     uint16_t oriNSize;
     bool enUnitFlag;
     uint64_t quantScalar, cbufWorkspaceAddr;
+    uint8_t quantMode;
+    int curM, curN;
 };
 
 }  // namespace AscendC
@@ -81,6 +83,7 @@ constexpr MatmulApiStaticTiling matmul_constants(const MatmulConfig& config) {
     constants.cfg = config;
     if (config.doBasicBlock || config.doSpecialBasicBlock) {
         constants.baseM = config.basicM, constants.baseN = config.basicN, constants.baseK = config.basicK;
+        constants.stepM = config.stepM, constants.stepN = config.stepN;
     }
     return constants;
 }
@@ -92,6 +95,7 @@ struct MatmulBatch {
     uint32_t stride_a, stride_b;
     bool partial_sum;
     uint8_t atomic;
+    bool will_be_awaited = false;
 };
 
 class MatmulObject {
@@ -136,7 +140,7 @@ protected:
     void fetch(bool waits, const View& dst, uint8_t atomic, bool sequential);
     void fetch(bool waits, const View& global, const View& local, uint8_t atomic, bool sequential);
     View fetch_in_workspace();
-    void iterate_all(bool waits, const View& dst, uint8_t atomic, bool sequential, bool skipped);
+    void iterate_all(bool waits, const View& dst, uint8_t atomic, bool sequential, bool will_be_awaited, bool fake);
     void iterate_batch(bool waits, const View& dst, const MatmulBatch& batch);
     void iterate_batch(const View& dst, MatmulBatch batch);  // with the counts of SetBatchNum
     void iterate_batches(bool waits, uint32_t loops, const MatmulBatch& batch);
@@ -241,25 +245,27 @@ public:
     void AsyncGetTensorC(const LocalTensor<Result>& c) { fetch(false, c.view, 0, true); }
 
     template <bool Sync = true>
-    void IterateAll(const Tensor& c, uint8_t atomic = 0, bool sequential = false, bool = false, bool fake = false) {
-        iterate_all(Sync, c.view, atomic, sequential, fake);
+    void IterateAll(const Tensor& c, uint8_t atomic = 0, bool sequential = false, bool awaited = false,
+                    bool fake = false) {
+        iterate_all(Sync, c.view, atomic, sequential, awaited, fake);
     }
 
     // Vector cores pass the two counts; a cube core passes (partial sum, atomic) there, after SetBatchNum.
-    template <bool Sync = true, bool = false, class Second>
+    template <bool Sync = true, bool Awaited = false, class Second>
     void IterateBatch(const Tensor& c, Second second, uint32_t third, bool sequential, uint32_t stride_a = 0,
                       uint32_t stride_b = 0, uint32_t = 0, bool partial_sum = false, uint8_t atomic = 0) {
         if constexpr (std::is_same_v<Second, bool>) {
             iterate_batch(c.view, {0, 0, sequential, stride_a, stride_b, second, uint8_t(third)});
         } else {
-            iterate_batch(Sync, c.view, {uint32_t(second), third, sequential, stride_a, stride_b, partial_sum, atomic});
+            iterate_batch(Sync, c.view,
+                          {uint32_t(second), third, sequential, stride_a, stride_b, partial_sum, atomic, Awaited});
         }
     }
 
-    template <bool Sync = true, bool = false>
+    template <bool Sync = true, bool Awaited = false>
     void IterateNBatch(uint32_t loops, uint32_t count_a, uint32_t count_b, bool sequential, uint32_t stride_a = 0,
-                       uint32_t stride_b = 0, uint32_t = 0) {
-        iterate_batches(Sync, loops, {count_a, count_b, sequential, stride_a, stride_b, false, 0});
+                       uint32_t stride_b = 0, uint32_t = 0, bool partial_sum = false, uint8_t atomic = 0) {
+        iterate_batches(Sync, loops, {count_a, count_b, sequential, stride_a, stride_b, partial_sum, atomic, Awaited});
     }
     template <bool Sync = true>
     GlobalTensor<Result> GetBatchTensorC(uint32_t, uint32_t, bool = false) {

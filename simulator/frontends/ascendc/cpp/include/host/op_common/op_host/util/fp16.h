@@ -21,4 +21,16 @@ struct fp16_t {
     fp16_t& operator/=(float other) { return *this = toFloat() / other; }
 };
 
+// Two of them give a third, rounded. Any other mixture goes through float.
+#define NPUVIZ_ARITHMETIC(symbol)                                          \
+    template <class T, std::enable_if_t<std::is_same_v<T, fp16_t>, int> = 0> \
+    fp16_t operator symbol(T left, T right) {                              \
+        return left.toFloat() symbol right.toFloat();                      \
+    }
+NPUVIZ_ARITHMETIC(+)
+NPUVIZ_ARITHMETIC(-)
+NPUVIZ_ARITHMETIC(*)
+NPUVIZ_ARITHMETIC(/)
+#undef NPUVIZ_ARITHMETIC
+
 }  // namespace Ops::Base
