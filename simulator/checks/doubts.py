@@ -1,6 +1,7 @@
-"""Errors that may come from indices, sizes or offsets which npuviz made up.
+"""Errors that may come from arguments which npuviz chose, and which no real caller passes.
 
-Such an input is left as zeros, which no real caller may pass: every block then stores to one row, say.
+Made-up indices are zeros, so every block may store to one row. And a test case may be written for a function that
+broadcasts its tensors first, or that launches another kernel.
 """
 
 from dataclasses import replace
@@ -10,30 +11,59 @@ from numpy.typing import NDArray
 
 from simulator.checks.evidence import Evidence
 from simulator.checks.experiments.laboratory import ORDINARY, reads_of, with_pattern
+from simulator.chip import Buffer
 from simulator.findings import Finding
 from simulator.messages import Message, sentences, series
+from simulator.recording.annotations import CaseDoubt
 from simulator.recording.records import Tensor
 
-# Those that follow from addresses and counts. A missing flag is missing whatever the data.
 _STEERED = ("out-of-bounds", "misaligned", "core-race", "overlap", "uninitialized", "unwritten-output")
 _FATAL = ("crash", "deadlock", "limit")
 
 
 def with_doubts(evidence: Evidence, findings: list[Finding]) -> list[Finding]:
-    """Where the shapes are a test case's, the user chose nothing, so such an error is a warning if the run went on."""
-    suspects = [one for one in findings if one.severity == "error" and one.kind in (*_STEERED, *_FATAL)]
-    zeros = _made_up_zeros(evidence) if suspects else []
-    if not zeros:
+    """Where the arguments are a test case's, the user chose none, so such an error may be a warning."""
+    suspects = [one for one in findings if one.severity == "error" and _follows_from_addresses(evidence, one)]
+    if not suspects:
         return findings
-    loads = _loads_from(evidence, zeros)
-    remark = Message("comparison.made-up-indices", names=series([tensor.name for tensor in zeros]))
-    is_lenient = bool(evidence.recording.catalog.cases) and not evidence.survey.is_stopped
-    return [
-        replace(one, severity="warning" if is_lenient else "error", message=sentences(one.message, remark))
-        if one in suspects and _follows(evidence, one, loads)
-        else one
-        for one in findings
-    ]
+    recording, zeros = evidence.recording, _made_up_zeros(evidence)
+    loads = _loads_from(evidence, zeros) if zeros else np.zeros(0, np.int64)
+    doubt = None if recording.expected else next(iter(recording.catalog.case_doubts), None)  # agreement settles it
+
+    def judged(finding: Finding) -> Finding:
+        if _follows(evidence, finding, loads):
+            remark = Message("comparison.made-up-indices", names=series([tensor.name for tensor in zeros]))
+            is_excused = bool(recording.catalog.cases)
+        elif doubt:
+            remark = Message("comparison.arguments-in-doubt", reason=doubt.reason)
+            is_excused = _is_explained_by(doubt, evidence, finding)
+        else:
+            return finding
+        severity = "warning" if is_excused and not evidence.survey.is_stopped else finding.severity
+        return replace(finding, severity=severity, message=sentences(finding.message, remark))
+
+    return [judged(one) if one in suspects else one for one in findings]
+
+
+def _follows_from_addresses(evidence: Evidence, finding: Finding) -> bool:
+    """A flag that is missing for a local buffer is missing whatever the data."""
+    if finding.kind == "pipe-race":
+        return any(evidence.recording.tensors[cells.tensor].buffer is Buffer.GM for cells in finding.cells)
+    return finding.kind in (*_STEERED, *_FATAL)
+
+
+def _is_explained_by(doubt: CaseDoubt, evidence: Evidence, finding: Finding) -> bool:
+    """The operator's own function may have made an input larger, but the kernel must be right for all else."""
+    if doubt.is_other_function:
+        return True
+    if finding.kind != "out-of-bounds" or finding.step is None or not doubt.has_other_steps:
+        return False
+    inputs = {tensor.id for tensor in evidence.recording.arguments("inputs").values()}
+    return bool(finding.cells) and all(
+        access.tensor.id in inputs and not access.writes
+        for access in evidence.instruction(finding.step).accesses
+        if access.tensor.id == finding.cells[0].tensor
+    )
 
 
 def _made_up_zeros(evidence: Evidence) -> list[Tensor]:

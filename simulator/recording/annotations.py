@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.messages import Message
+
 
 @dataclass(frozen=True)
 class LaunchPlan:
@@ -28,6 +30,15 @@ class CaseRun:
 
     name: str
     file: str  # from the run's folder
+
+
+@dataclass(frozen=True)
+class CaseDoubt:
+    """Why the kernel may be passed other arguments than the case means."""
+
+    reason: Message
+    is_other_function: bool  # the case calls one that need not launch this kernel
+    has_other_steps: bool  # its function may change the tensors first
 
 
 @dataclass(frozen=True)
@@ -180,6 +191,7 @@ class TiledStage:
 
 Annotation = (
     CaseRun
+    | CaseDoubt
     | LaunchPlan
     | Pointer
     | ReturnAddress

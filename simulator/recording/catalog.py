@@ -11,6 +11,7 @@ from simulator.chip import Buffer, Chip
 from simulator.findings import Finding
 from simulator.isa.definition import BLOCK
 from simulator.recording.annotations import (
+    CaseDoubt,
     CaseRun,
     L2Bypass,
     LaunchPlan,
@@ -59,6 +60,7 @@ class Records:
     findings: list[Finding] = field(default_factory=list)  # the front end's; the checks find the rest
     launch_plans: list[LaunchPlan] = field(default_factory=list)
     cases: list[CaseRun] = field(default_factory=list)
+    case_doubts: list[CaseDoubt] = field(default_factory=list)
     pointers: list[Pointer] = field(default_factory=list)
     return_addresses: list[ReturnAddress] = field(default_factory=list)
     l2_bypasses: list[L2Bypass] = field(default_factory=list)

@@ -51,3 +51,15 @@ def test_a_local_read_that_runs_into_the_next_tensor(stored, severity):
     kernel.do("abs", dst=(tile, 0), src0=(kernel.a, 0), mask=64, repeat=3)
     kernel.do("copy_out", dst=(kernel.y, 0), src=(tile, 0), burst_bytes=4 * stored)
     assert overruns(kernel) == [severity]
+
+
+def test_unused_bytes_past_the_end_do_not_race_with_their_owners_next_load():
+    kernel = Manual(output_size=64)
+    tile = kernel.local("tile", 1024, (256,))
+    kernel.do("copy_in", dst=(kernel.a, 0), src=(kernel.x, 0), burst_bytes=512)
+    kernel.do("barrier")
+    kernel.do("abs", dst=(tile, 0), src0=(kernel.a, 0), mask=64, repeat=3)
+    kernel.do("copy_in", dst=(kernel.b, 0), src=(kernel.x, 0), burst_bytes=512)
+    kernel.do("barrier")
+    kernel.do("copy_out", dst=(kernel.y, 0), src=(tile, 0), burst_bytes=256)
+    assert kernel.kinds() == [("out-of-bounds", "warning")]

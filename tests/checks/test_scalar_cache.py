@@ -35,3 +35,18 @@ def test_another_core_sees_a_store_only_once_its_writer_has_flushed(writer_flush
     kernel.do("flush_cache", line=(kernel.y, 0))
     kernel.do("load", src=(kernel.y, 0))
     assert kernel.kinds() == expected
+
+
+@pytest.mark.parametrize(("own", "is_stale"), [(42, False), (7, True)])
+def test_a_core_that_has_stored_the_same_finds_it_in_its_own_cache(own, is_stale):
+    kernel = Manual()
+    kernel.do("store", dst=(kernel.y, 0), value=own)
+    kernel.do("signal", channel=0, pipe=Pipe.S)
+    kernel.on(1)
+    kernel.do("await", channel=0)
+    kernel.do("store", dst=(kernel.y, 0), value=42)
+    kernel.do("signal", channel=1, pipe=Pipe.S)
+    kernel.on(0)
+    kernel.do("await", channel=1)
+    kernel.do("load", src=(kernel.y, 0))
+    assert (("scalar-cache", "error") in kernel.kinds()) == is_stale

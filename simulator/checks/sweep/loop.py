@@ -12,7 +12,7 @@ from simulator.chip import Buffer, Pipe
 from simulator.engine.decoding import decode_step, operand
 from simulator.engine.execution import start_address
 from simulator.engine.machine import BUFFERS, Machine, Row
-from simulator.isa.definition import BLOCK, READ, UPDATE, WRITE, Region, Sync
+from simulator.isa.definition import BLOCK, READ, UPDATE, WRITE, Region, Sync, ceil_div
 from simulator.native.marks import export, native
 from simulator.native.structs import Int32s, Ints
 
@@ -101,6 +101,9 @@ def _space_of(sweep: Sweep, row: Row, index: int) -> Space:
 def _visit_region(sweep: Sweep, space: Space, region: Region) -> None:
     base, size = start_address(sweep.machine, region.operand) + region.start, space.blocks * BLOCK
     length, groups = region.length, region.outer_count
+    if region.access == READ and not space.is_global:  # whether the bytes past its end matter is another finding
+        tensor = sweep.machine.tensors[operand(sweep.machine, region.operand).tensor]
+        size = min(size, ceil_div(tensor.address + tensor.size, BLOCK) * BLOCK)
     if space.is_global and region.access == UPDATE:
         note_atomic(sweep, space, region)
     if region.outer_stride == length:

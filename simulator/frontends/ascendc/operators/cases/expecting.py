@@ -13,15 +13,25 @@ from simulator.frontends.ascendc.project.samples.goldens import tensors_of
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
 from simulator.frontends.job import Job
 from simulator.messages import Message, conjoined
+from simulator.recording.annotations import CaseDoubt
 from simulator.recording.recorder import Recorder
 from simulator.recording.tolerances import DEFAULT_TOLERANCES
 
 _NEAR_MISSES, _MOST_NEAR_MISSES = 1e-3, 0.1  # shares of the elements
 _ATOL_IN_RTOLS = 10
+_OF_ARGUMENTS = ("function", "steps", "order", "types", "left", "defaults", "variables")
+
+
+def note_doubts(fitted: Fitted, recorder: Recorder) -> None:
+    """Those about what the kernel is passed, as opposed to what it is compared with."""
+    doubts = {doubt.id.removeprefix("cases.doubt-"): doubt for doubt in fitted.binding.doubts}
+    if reasons := [doubts[name] for name in _OF_ARGUMENTS if name in doubts]:
+        recorder.annotate(CaseDoubt(conjoined(reasons), "function" in doubts, "steps" in doubts))
 
 
 def expect_case(job: Job, fitted: Fitted, recorder: Recorder, remarks: Remarks) -> None:
     """Where the mapping is in doubt, agreement settles it; a difference proves nothing, and so is only told."""
+    note_doubts(fitted, recorder)
     if job.reference or (job.expected and not isinstance(job.expected, dict)):
         return
     if fitted.failure and fitted.expected:
