@@ -1,4 +1,4 @@
-"""The breakpoints. One on a line sits only where instructions are issued, and follows its line through edits."""
+"""The breakpoints. One on a line follows it through edits. In Python it sits only where instructions are issued."""
 
 from __future__ import annotations
 
@@ -12,10 +12,14 @@ import numpy as np
 
 from npuviz.debugger.anchors import follow_line
 from npuviz.debugger.conditions import Condition
+from npuviz.debugger.line_probes import LineSearch
+from npuviz.debugger.line_walk import LineWalk, Stop
+from npuviz.debugger.locals import inspection_of
 from npuviz.debugger.tally import tally
 from npuviz.debugger.triggers import OnLine, Probe, Trigger, parse_breakpoint
 
 if TYPE_CHECKING:
+    from simulator.inspection.lines import Moment
     from simulator.trace import Trace
 
 Line = tuple[str, int]
@@ -36,10 +40,22 @@ class Breakpoint:
         if not self.condition:
             return probe
         condition = Condition(trace, self.condition)
+        if probe.lines:
+            probe = replace(probe, lines=_only_if(condition, probe.lines))
         if condition.is_slow:
             confirms = probe.confirms or (lambda step: True)
             return replace(probe, confirms=lambda step: bool(condition.holds(np.array([step]))[0]) and confirms(step))
         return replace(probe, suspects=lambda steps: probe.suspects(steps) & condition.holds(steps))
+
+
+def _only_if(condition: Condition, search: LineSearch) -> LineSearch:
+    def narrowed(walk: LineWalk, origin: Moment, direction: int) -> Iterator[tuple[Stop, bool]]:
+        steps = walk.trace.steps_of(walk.core)
+        for stop, is_hit in search(walk, origin, direction):
+            near = steps[min(walk.position(stop.moment), len(steps) - 1) :][:1]
+            yield stop, is_hit and bool(condition.holds(near, stop.moment).any())
+
+    return narrowed
 
 
 class Breakpoints:
@@ -78,6 +94,10 @@ class Breakpoints:
         """How many instructions it issues in the whole run, itself or through calls."""
         return self._issued[line.file, line.line]
 
+    def has_run(self, line: OnLine) -> bool:
+        """As a line of compiled code."""
+        return self._trace is not None and (line.file, line.line) in inspection_of(self._trace).lines.places
+
     def bind(self, trace: Trace | None, *, rerun: bool) -> None:
         """Carry them over to a new run, whose sources may have been edited. Only lines outlast a change of kernel."""
         self._trace, self._issued, self._probes = trace, Counter(), {}
@@ -96,9 +116,14 @@ class Breakpoints:
         self._sources |= trace.sources
 
     def resolve(self, file: str, line: int) -> int | None:
-        """The first line at or after `line` that issues an instruction. While a run records, any line may yet."""
+        """The first line at or after `line` that issues an instruction. While a run records, any line may yet.
+
+        In compiled code, any line will do.
+        """
         if self._trace and not self._trace.recording.is_whole:
             return line
+        if self._trace and (have_run := inspection_of(self._trace).lines.places):
+            return _statement_from(self._trace.sources.get(file, ""), line, lambda number: (file, number) in have_run)
         lines = sorted(number for path, number in self._issued if path == file)
         position = bisect_left(lines, line)
         return lines[position] if position < len(lines) else None
@@ -147,3 +172,14 @@ class Breakpoints:
             except ValueError as error:
                 self._probes[key] = str(error)
         return self._probes[key]
+
+
+def _statement_from(source: str, line: int, has_run: Callable[[int], bool]) -> int | None:
+    """The line itself, unless it is only the comment or the heading of a statement that has run."""
+    lines = source.split("\n")
+    for number, text in enumerate(lines[line - 1 :], line):
+        if has_run(number):
+            return number
+        if {";", "}"} & set(text.partition("//")[0]):
+            break
+    return line if 0 < line <= len(lines) else None

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from npuviz.debugger.locals import inspection_of, look_up, number_of, visible
+from npuviz.debugger.locals import examples_of_frames, inspection_of, look_up, number_of, visible
 
 if TYPE_CHECKING:
+    from simulator.inspection.lines import Moment
     from simulator.trace import Trace
 
 Steps = NDArray[np.integer]
@@ -44,6 +45,11 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 _AS_PYTHON = {"&&": " and ", "||": " or ", "this->": "", "->": ".", "!": " not "}
 
 
+def as_python(text: str) -> str:
+    """With C's operators."""
+    return re.sub(r"&&|\|\||this->|->|!(?!=)", lambda found: _AS_PYTHON[found[0]], text)
+
+
 def parse_expression(text: str) -> ast.expr:
     """Raises ValueError."""
     if len(text) > MOST_CHARACTERS:
@@ -63,10 +69,12 @@ class Condition:
     def __init__(self, trace: Trace, text: str) -> None:
         self._trace = trace
         self.is_slow = False
-        python = re.sub(r"&&|\|\||this->|->|!(?!=)", lambda found: _AS_PYTHON[found[0]], text)
-        self._column = self._compile(parse_expression(python))
+        self._moment: Moment | None = None
+        self._column = self._compile(parse_expression(as_python(text)))
 
-    def holds(self, steps: Steps) -> NDArray[np.bool_]:
+    def holds(self, steps: Steps, moment: Moment | None = None) -> NDArray[np.bool_]:
+        """With a moment, variables are as they are then."""
+        self._moment = moment
         with np.errstate(all="ignore"):
             return np.broadcast_to(np.nan_to_num(self._column(steps)) != 0, steps.shape)
 
@@ -108,17 +116,16 @@ class Condition:
             "step": lambda steps: steps,
         }
         known, inspection = [*columns, *(variable.name for variable in declared)], inspection_of(trace)
-        examples = {
-            site.frames: step
-            for site, step in zip(trace.sites, trace.recording.first_steps.tolist(), strict=True)
-            if step >= 0
-        }
-        for frames in map(inspection.frames, examples.values() if inspection.has_variables else ()):
+
+        def number_at(step: int) -> float:
+            return number_of(
+                look_up(inspection.frames_at(self._moment) if self._moment else inspection.frames(step), name)
+            )
+
+        for frames in examples_of_frames(trace):
             if look_up(frames, name):
                 self.is_slow = True
-                return lambda steps: np.array(
-                    [number_of(look_up(inspection.frames(step), name)) for step in steps.tolist()]
-                )
+                return lambda steps: np.array([number_at(step) for step in steps.tolist()])
             known += [value.name for variables in frames for value in visible(variables)]
         if name in columns:
             return lambda steps: columns[name](steps).astype(np.float64)

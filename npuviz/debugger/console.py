@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from npuviz.debugger.locals import look_up, python_value
 from npuviz.debugger.marks import NamedArray
 from npuviz.debugger.session import Session
 
@@ -19,6 +20,7 @@ HELP = """\
 run                   the Run, as npuviz.run gives it
 state, step, core     run.at(step) at the cursor, its step and its core
 x, x_ub, …            a tensor's name gives its values at the cursor
+rows, tiling.tileNum  in Ascend C, a variable's name gives its value
 logical("x")          the same, with the fractal layout undone
 show(array)           a heatmap of any array, in the Inspector
 go(step)              moves the cursor"""
@@ -68,6 +70,12 @@ class _Names(dict[str, Any]):
         }
         if name in current:
             return current[name]()
+        variable = look_up(session.variables()[session.cursor.frame :], name)
+        is_tensor = trace is not None and any(name in (one.name, one.unique_name, one.alias) for one in trace.tensors)
+        if trace is not None and variable and variable.tensor is not None and not is_tensor:
+            return session.state.read(trace.tensors[variable.tensor], session.core)
+        if variable and variable.tensor is None and (variable.number is not None or not is_tensor):
+            return python_value(variable)
         if trace is None or hasattr(builtins, name):
             raise KeyError(name)
         return session.state.read(trace.find_tensor(name, session.core, step), session.core)

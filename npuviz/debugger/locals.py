@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from math import isnan
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from simulator.trace import Trace
 
 _MEMBER_DEPTH = 2  # how far inside a variable queues are looked for
+_CONVERTED_DEPTH = 4  # pointers may lead round in a circle
 
 _inspections: WeakKeyDictionary[Trace, Inspection] = WeakKeyDictionary()
 
@@ -44,11 +46,28 @@ def look_up(frames: Iterable[list[Value]], path: str) -> Value | None:
 
 def number_of(value: Value | None) -> float:
     """NaN for anything but a number or a truth value."""
-    text = value.text.partition(" ")[0] if value else ""
-    try:
-        return float({"true": 1, "false": 0}.get(text, text))
-    except ValueError:
-        return float("nan")
+    return float("nan") if value is None or value.number is None else float(value.number)
+
+
+def python_value(value: Value, depth: int = _CONVERTED_DEPTH) -> Any:
+    """A number; a list or a namespace of such; the text of anything else. None for what is not set."""
+    from simulator.inspection.values import NOT_SET
+
+    if value.number is not None or value.text == NOT_SET:
+        return value.number
+    if not (value.expand and depth):
+        return value.text
+    parts = {child.name: python_value(child, depth - 1) for child in value.children}
+    return list(parts.values()) if "[0]" in parts else SimpleNamespace(**parts)
+
+
+def examples_of_frames(trace: Trace) -> Iterator[list[list[Value]]]:
+    """The variables at one visit of each line and of each site, for knowing which names there are."""
+    inspection = inspection_of(trace)
+    firsts = zip(trace.sites, trace.recording.first_steps.tolist(), strict=True)
+    if inspection.has_variables:
+        yield from map(inspection.frames, {site.frames: step for site, step in firsts if step >= 0}.values())
+        yield from map(inspection.frames_at, inspection.lines.examples())
 
 
 def tiling_struct(trace: Trace, launch: int) -> Value | None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from npuviz.debugger.anchors import carried, follow_line, steps_of_line
 from npuviz.debugger.lanes import lanes_of
-from npuviz.debugger.session import Cursor, Session, cursor_after, cursor_at
+from npuviz.debugger.line_walk import LineWalk
+from npuviz.debugger.session import Cursor, Session, cursor_after, cursor_at, cursor_on_line
 from npuviz.debugger.tally import tally
 from npuviz.debugger.walk import sites_with_data
 from npuviz.model.bookmarks import Bookmark
@@ -145,11 +147,28 @@ def _same_place(last: Place, new: Trace) -> Cursor | None:
         return None
     if stop_among(new.findings) or _faults(new) - _faults(old):
         return None
+    if same_line := _same_line(old, cursor, new):
+        return same_line
     if cursor.done:
         core = _same_core(new, cursor.core)
         return cursor_after(new, int(new.steps_of(core)[-1]), new.cycles)
     step = _same_step(old, new, cursor.step)
     return cursor_at(new, step, min(cursor.frame, len(new.sites[new.site_of[step]].frames) - 1))
+
+
+def _same_line(old: Trace, cursor: Cursor, new: Trace) -> Cursor | None:
+    """The same visit of a line of compiled code, or else its last."""
+    if not cursor.moment:
+        return None
+    before, after = LineWalk(old, cursor.core), LineWalk(new, _same_core(new, cursor.core))
+    visit = before.lines.visit(cursor.moment)
+    if not (visit and visit.line and after.chunks):
+        return None
+    file, line = visit.line.file, visit.line.line
+    earlier = sum(1 for _ in before.visits_of(file, line, cursor.moment, -1))
+    line = follow_line(old.sources.get(file, ""), new.sources.get(file, ""), line)
+    stops = list(islice(after.visits_of(file, line, after.end(-1), 1), earlier + 1))
+    return cursor_on_line(new, after.core, stops[-1].moment) if stops else None
 
 
 def _same_core(new: Trace, core: int) -> int:

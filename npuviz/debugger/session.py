@@ -9,13 +9,20 @@ from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
 from npuviz.debugger.breakpoints import Breakpoints, Line
+from npuviz.debugger.line_walk import LineWalk
+from npuviz.debugger.locals import inspection_of
 from npuviz.debugger.marks import Element, Elements, NamedArray, finding_cells
 from npuviz.model.bookmarks import Bookmark, Bookmarks
+from simulator.messages import SENTENCES
+from simulator.recording.records import Frame
 
 if TYPE_CHECKING:
     from simulator.findings import Finding
+    from simulator.inspection.lines import Moment
+    from simulator.inspection.values import Value
     from simulator.recording.instruction import Instruction
-    from simulator.recording.records import Frame, Tensor
+    from simulator.recording.records import Tensor
+    from simulator.recording.scalar_log import CodeLine
     from simulator.replay.state import State
     from simulator.trace import Trace
 
@@ -56,6 +63,7 @@ class Cursor:
     done: bool = False
     cycle: int = 0
     frame: int = 0  # the picked frame of the step's call stack; 0 is the innermost
+    moment: Moment | None = None  # the start of a line of compiled code, between that step and the core's last
 
 
 class Session:
@@ -173,13 +181,34 @@ class Session:
     @property
     def stack(self) -> tuple[Frame, ...]:
         """The call stack at the cursor, innermost first; empty where there is no step."""
+        if self.cursor.moment:
+            return tuple(Frame(line.file, line.line, line.function) for line in self._code_lines)
         if self.trace is None or self.step is None:
             return ()
         return self.trace.sites[self.trace.site_of[self.step]].frames
 
     @property
+    def has_ended(self) -> bool:
+        """The core has no line left to run."""
+        return self.done and not self.cursor.moment
+
+    def variables(self) -> list[list[Value]]:
+        """Those of compiled code, for each frame of `stack`."""
+        if self.trace is not None and self.cursor.moment:
+            return inspection_of(self.trace).frames_at(self.cursor.moment)
+        return [] if self.trace is None or self.step is None else inspection_of(self.trace).frames(self.step)
+
+    @property
+    def _code_lines(self) -> list[CodeLine]:
+        assert self.trace is not None and self.cursor.moment
+        visit = inspection_of(self.trace).lines.visit(self.cursor.moment)
+        return [one.line for one in visit.stack() if one.line] if visit else []
+
+    @property
     def is_in_library(self) -> bool:
         """The user has stepped into a header library. Moves through time then stay in it."""
+        if self.cursor.moment:
+            return any(line.is_library for line in self._code_lines[self.cursor.frame :][:1])
         return (
             self.trace is not None and self.step is not None and self.cursor.frame < users_frame(self.trace, self.step)
         )
@@ -201,7 +230,7 @@ class Session:
         if self.trace is None:
             return
         if finding.step is not None:
-            self.move(cursor_at(self.trace, finding.step))
+            self.move(_cursor_at_arithmetic(self.trace, finding) or cursor_at(self.trace, finding.step))
         cells = finding_cells(self.trace, finding, self.core)
         self.light(cells, [step for step in (finding.step, *finding.related) if step is not None])
         if cells:
@@ -336,8 +365,33 @@ def cursor_at(trace: Trace, step: int, frame: int | None = None) -> Cursor:
     return Cursor(int(trace.core_of[step]), step, False, int(trace.schedule.start[step]), frame)
 
 
+def cursor_on_line(trace: Trace, core: int, moment: Moment) -> Cursor:
+    steps, position = trace.steps_of(core), LineWalk(trace, core).position(moment)
+    if not len(steps):
+        return Cursor(core, moment=moment)
+    if position < len(steps):
+        return replace(cursor_at(trace, int(steps[position]), 0), moment=moment)
+    return Cursor(core, int(steps[-1]), True, int(trace.schedule.end[steps].max()), moment=moment)
+
+
+def _cursor_at_arithmetic(trace: Trace, finding: Finding) -> Cursor | None:
+    """A fault in scalar code is found where it is used, which is after its own line."""
+    if finding.message.id != SENTENCES or not (
+        finding.file and finding.line and finding.step is not None and trace.cores
+    ):
+        return None
+    if not getattr(finding.message.arguments["0"], "id", "").startswith("scalar."):
+        return None
+    walk = LineWalk(trace, finding.core or 0)
+    found = walk.before(int(trace.steps_of(walk.core).searchsorted(finding.step))) if walk.chunks else None
+    stop = found and next(walk.visits_of(finding.file, finding.line, found, -1), None)
+    return cursor_on_line(trace, walk.core, stop.moment) if stop else None
+
+
 def _retimed(trace: Trace, cursor: Cursor) -> Cursor:
     """The same place in a longer recording. Cores that ran since may have changed its time, or followed its end."""
+    if cursor.moment and inspection_of(trace).lines.has(cursor.moment):
+        return replace(cursor_on_line(trace, cursor.core, cursor.moment), frame=cursor.frame)
     if cursor.step is None:
         return _cursor_at_cycle(trace, cursor.core, cursor.cycle) if trace.cores else cursor
     if not cursor.done:

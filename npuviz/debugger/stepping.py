@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from npuviz.debugger import line_stepping
 from npuviz.debugger.operations import step_operation
 from npuviz.debugger.session import Session, users_frame
 from npuviz.debugger.walk import walk_of
@@ -10,28 +11,28 @@ from npuviz.debugger.walk import walk_of
 def step_instruction(session: Session, direction: int) -> None:
     if walk := walk_of(session):
         target = walk.position(session.cursor) + direction
-        if target <= len(walk.steps):
+        if target <= len(walk.steps) or session.cursor.moment:
             session.move(session.at_same_level(walk.cursor(target)), remember=False)
 
 
 def step_into(session: Session, direction: int) -> None:
-    """To the next line that issues an instruction, however deep in calls. A library is entered a call at a time."""
+    """To the next line, however deep in calls. A library is entered a call at a time."""
     if session.cursor.frame and direction > 0:
         session.pick_frame(session.cursor.frame - 1)
-    else:
+    elif not line_stepping.into(session, direction):
         _step_line(session, len(session.stack) - _skipped(session), direction, descend=True)
 
 
 def step_over(session: Session, direction: int) -> None:
     """By line; in a tensor program, by operation."""
-    if not step_operation(session, direction):
+    if not (step_operation(session, direction) or line_stepping.over(session, direction)):
         _step_line(session, len(session.stack) - session.cursor.frame, direction)
 
 
 def step_out(session: Session, direction: int) -> None:
     """Forwards, to the caller's next line; backwards, to the start of the call."""
     depth = len(session.stack) - session.cursor.frame - 1
-    if not (walk := walk_of(session)):
+    if line_stepping.out(session, direction) or not (walk := walk_of(session)):
         return
     position = min(walk.position(session.cursor), len(walk.steps) - 1)
     if depth == 0:

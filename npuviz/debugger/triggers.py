@@ -12,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from npuviz.debugger import wording
-from npuviz.debugger.conditions import Steps, parse_expression
+from npuviz.debugger.conditions import Steps, as_python, parse_expression
+from npuviz.debugger.line_probes import LineSearch, on_line, on_variables
+from npuviz.debugger.locals import examples_of_frames, inspection_of, look_up, python_value
 from simulator.chip import Pipe
 
 if TYPE_CHECKING:
@@ -28,10 +30,14 @@ _WATCH_FUNCTIONS = {"np": np} | {
 
 @dataclass(frozen=True)
 class Probe:
-    """`suspects` is quick, and marks among many steps those that may hit. `confirms` is slow, and settles one."""
+    """`suspects` is quick, and marks among many steps those that may hit. `confirms` is slow, and settles one.
+
+    `lines` finds the hits between instructions.
+    """
 
     suspects: Callable[[Steps], NDArray[np.bool_]]
     confirms: Callable[[int], bool] | None = None
+    lines: LineSearch | None = None
 
 
 class Trigger:
@@ -58,7 +64,11 @@ class OnLine(Trigger):
         return max((depth for depth, frame in frames if (frame.file, frame.line) == (self.file, self.line)), default=0)
 
     def probe(self, trace: Trace) -> Probe:
-        return _by_site(trace, [self.depth_in(trace, site) > 0 for site in range(len(trace.sites))])
+        issuing = _by_site(trace, [self.depth_in(trace, site) > 0 for site in range(len(trace.sites))])
+        lines = inspection_of(trace).lines
+        if (self.file, self.line) not in lines.places:
+            return issuing
+        return Probe(lambda steps: issuing.suspects(steps) & ~lines.covers(steps), lines=on_line(self.file, self.line))
 
 
 @dataclass(frozen=True)
@@ -122,7 +132,10 @@ class OnAccess(Trigger):
 
 @dataclass(frozen=True)
 class OnValues(Trigger):
-    """An instruction that makes a NumPy expression of tensors true. Unwritten elements count as zeros."""
+    """An instruction that makes a NumPy expression of tensors true. Unwritten elements count as zeros.
+
+    Variables of compiled code may stand in it. With no tensor, it waits for a line.
+    """
 
     expression: str
 
@@ -130,21 +143,30 @@ class OnValues(Trigger):
         return f"watch {self.expression}"
 
     def probe(self, trace: Trace) -> Probe:
-        tree = ast.Expression(parse_expression(self.expression))
+        tree = ast.Expression(parse_expression(as_python(self.expression)))
         names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - _WATCH_FUNCTIONS.keys()
-        named = {name: _tensors_named(trace, name) for name in names}
-        if not named:
-            raise ValueError("A watch needs a tensor, as in isnan(x).any().")
+        variables = _variables_among(trace, names)
+        named = {name: _tensors_named(trace, name) for name in names - variables}
+        if not names:
+            raise ValueError("A watch needs a tensor or a variable, as in isnan(x).any().")
         code = compile(tree, "<watch>", "eval")
-        touching = trace.steps_touching(tensor.id for tensors in named.values() for tensor in tensors)
 
-        def holds(state: State, core: int, tensors: dict[str, Tensor]) -> bool:
-            arrays = {name: _written_values(state, tensor, core) for name, tensor in tensors.items()}
+        def evaluate(values: dict[str, Any]) -> Any:
             try:
                 with np.errstate(all="ignore"):
-                    return bool(np.any(eval(code, {"__builtins__": {}} | _WATCH_FUNCTIONS | arrays)))
+                    return eval(code, {"__builtins__": {}} | _WATCH_FUNCTIONS | values)
             except Exception as error:
                 raise ValueError(f"{self.expression}: {type(error).__name__}: {error}") from None
+
+        if not named:
+            return Probe(lambda steps: np.zeros(len(steps), np.bool_), lines=on_variables(trace, tree, names, evaluate))
+        touching = trace.steps_touching(tensor.id for tensors in named.values() for tensor in tensors)
+
+        def holds(step: int, state: State, core: int, tensors: dict[str, Tensor]) -> bool:
+            frames = inspection_of(trace).frames(step) if variables else []
+            values = {name: python_value(value) for name in variables if (value := look_up(frames, name))}
+            arrays = {name: _written_values(state, tensor, core) for name, tensor in tensors.items()}
+            return len(values) == len(variables) and bool(np.any(evaluate(values | arrays)))
 
         def confirms(step: int) -> bool:
             written = [access.tensor for access in trace.instruction(step).accesses if access.writes]
@@ -153,10 +175,10 @@ class OnValues(Trigger):
                 return False
             core = int(trace.core_of[step])
             tensors = {name: targets.get(name) or trace.find_tensor(name, core, step) for name in named}
-            return not holds(trace.at(step), core, tensors) and holds(trace.at(step + 1), core, tensors)
+            return not holds(step, trace.at(step), core, tensors) and holds(step, trace.at(step + 1), core, tensors)
 
         if trace.steps:
-            holds(trace.at(0), int(trace.core_of[0]), {name: tensors[0] for name, tensors in named.items()})
+            holds(0, trace.at(0), int(trace.core_of[0]), {name: tensors[0] for name, tensors in named.items()})
         return Probe(lambda steps: touching[steps], confirms)
 
 
@@ -202,6 +224,17 @@ def parse_breakpoint(trace: Trace, text: str, file: str) -> tuple[Trigger, str]:
 def _by_site(trace: Trace, marked: list[bool]) -> Probe:
     sites = np.array(marked, np.bool_)
     return Probe(lambda steps: sites[trace.site_of[steps]])
+
+
+def _variables_among(trace: Trace, names: set[str]) -> set[str]:
+    """A tensor's name stands for its values."""
+    wanted = names - {name for tensor in trace.tensors for name in (tensor.name, tensor.unique_name, tensor.alias)}
+    found: set[str] = set()
+    for frames in examples_of_frames(trace) if wanted else ():
+        found |= {name for name in wanted - found if look_up(frames, name)}
+        if found == wanted:
+            break
+    return found
 
 
 def _tensors_named(trace: Trace, name: str) -> list[Tensor]:

@@ -16,7 +16,7 @@ def step_texts(session: Session) -> tuple[str, str]:
 
 def whereabouts(session: Session) -> str:
     trace = session.trace
-    if trace is None or session.step is None:
+    if trace is None or not session.stack:
         return ""
     frame, core = session.stack[session.cursor.frame], trace.cores[session.core].name
     return " · ".join([wording.platform(trace), core, step_texts(session)[0], wording.place(frame.file, frame.line)])

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from simulator.checks.addresses import with_addresses
 from simulator.checks.capacity import capacity_findings
 from simulator.checks.doubts import with_doubts
 from simulator.checks.evidence import Evidence
@@ -70,7 +71,7 @@ def find_all(recording: Recording, decoder: Decoder, checkpoint: Callable[[], No
     if not stopped and (wrong_outputs or not recording.expected):
         found += layout_findings(evidence, outputs_are_wrong=bool(wrong_outputs))
     found += unchecked_findings(evidence)
-    return _merged(with_doubts(evidence, found) + mismatches)
+    return list(with_addresses(evidence, _merged(with_doubts(evidence, found) + mismatches)))
 
 
 def _merged(findings: Iterable[Finding]) -> list[Finding]:

@@ -2,9 +2,10 @@
 
 import io
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from typing import Any
 
 from elftools.dwarf.dwarf_expr import DWARFExprParser
@@ -16,6 +17,7 @@ AGGREGATES = ("DW_TAG_structure_type", "DW_TAG_class_type", "DW_TAG_union_type")
 _TRANSPARENT = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type")
 _SUFFIXES = {"DW_TAG_pointer_type": "*", "DW_TAG_reference_type": "&", "DW_TAG_rvalue_reference_type": "&&"}
 _LIBRARY_NAMESPACES = ("std", "__gnu_cxx", "AscendC", "npuviz")
+_WHOLE_TYPES = ("LocalTensor", "GlobalTensor", "TQue", "TBuf", "half", "bfloat16_t")  # whose members are not the user's
 _RECORD_BYTES = 16  # a frame's saved frame pointer and return address
 
 
@@ -26,6 +28,7 @@ class Local:
     offset: int = 0  # from the frame pointer
     is_indirect: bool = False  # what lies there is its address
     constant: int | None = None
+    line: int = 0  # that declares it, unless it is a parameter
 
 
 def attribute(entry: Entry, name: str, default: Any = None) -> Any:
@@ -67,6 +70,44 @@ def type_name(kind: Entry | None) -> str:
     )
 
 
+def size_of(declared: Entry | None) -> int:
+    kind = plain(declared)
+    if kind is not None and kind.tag == "DW_TAG_array_type":
+        return size_of(type_of(kind)) * prod(lengths_of(kind))
+    return int(attribute(kind, "DW_AT_byte_size", 8)) if kind else 0
+
+
+def members_of(kind: Entry, address: int) -> Iterator[tuple[Entry, int]]:
+    """With those of its bases."""
+    for entry in kind.iter_children():
+        offset = attribute(entry, "DW_AT_data_member_location", 0 if kind.tag == "DW_TAG_union_type" else None)
+        if not isinstance(offset, int) or "DW_AT_bit_size" in entry.attributes:
+            continue
+        if entry.tag == "DW_TAG_inheritance":
+            yield from members_of(plain(type_of(entry)), address + offset)
+        elif entry.tag == "DW_TAG_member" and not name_of(entry).startswith("_vptr"):
+            yield entry, address + offset
+
+
+def part_at(name: str, declared: Entry | None, offset: int, size_bytes: int = 1) -> tuple[str, Entry | None]:
+    """The smallest part at an offset that has so many bytes, as `name.member[2]`, and its type, or else None."""
+    kind = plain(declared)
+    if kind is None or not 0 <= offset <= size_of(kind) - size_bytes:
+        return "", None
+    parts: Iterable[tuple[str, Entry | None]] = ()
+    if kind.tag == "DW_TAG_array_type" and (stride := size_of(type_of(kind))):
+        index, places = offset // stride, ""
+        for length in reversed(lengths_of(kind)):
+            index, places = index // length, f"[{index % length}]{places}"
+        parts = [part_at(name + places, type_of(kind), offset % stride, size_bytes)]
+    elif kind.tag in AGGREGATES and not type_name(kind).startswith(_WHOLE_TYPES):
+        parts = (
+            part_at(f"{name}.{name_of(one)}".rstrip("."), type_of(one), offset - at, size_bytes)
+            for one, at in members_of(kind, 0)
+        )
+    return next((part for part in parts if part[1] is not None), (name, kind))
+
+
 def _holder(entry: Entry, name: str) -> Entry | None:
     """A definition leaves much to the declaration that it refers to."""
     while name not in entry.attributes:
@@ -98,14 +139,21 @@ class DebugInfo:
             name, kind, location = name_of(entry), type_of(entry), attribute(entry, "DW_AT_location")
             if not name or name.startswith("__") or kind is None:
                 continue
-            if entry.tag == "DW_TAG_variable" and attribute(entry, "DW_AT_decl_line", 0) > line:
+            declared = attribute(entry, "DW_AT_decl_line", 0) if entry.tag == "DW_TAG_variable" else 0
+            if declared > line:
                 continue
             operations = parser.parse_expr(location) if isinstance(location, list) else []
             if operations and operations[0].op_name == "DW_OP_fbreg":
-                found.append(Local(name, kind, operations[0].args[0] + shift, len(operations) > 1))
+                found.append(Local(name, kind, operations[0].args[0] + shift, len(operations) > 1, line=declared))
             elif isinstance(constant := attribute(entry, "DW_AT_const_value"), int):
                 found.append(Local(name, kind, constant=constant))
         return found
+
+    def name_at(self, address: int, offset: int) -> str:
+        """Of what lies at an offset from the frame pointer, in the function at an address."""
+        variables = (local for local in self.locals_at(address, 1 << 31) if local.constant is None)
+        found = (part_at(one.name, one.type, offset - one.offset)[0] for one in variables if not one.is_indirect)
+        return next(filter(None, found), "")
 
     def structs(self) -> Iterator[Entry]:
         """The user's own."""

@@ -5,9 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from simulator.inspection.computation import Computation, Term
 from simulator.inspection.debug_info import DebugInfo, Local, attribute, name_of
 from simulator.inspection.flags import Flags, RaisedFlag
-from simulator.inspection.values import Reader, Value, constant_value
+from simulator.inspection.lines import Lines, Moment
+from simulator.inspection.values import Reader, Value
+from simulator.inspection.variables import Variables
 from simulator.recording.recording import Recording
 from simulator.recording.stack_log import STACK_LOG, Stack, program_name, stack_at
 
@@ -21,7 +24,9 @@ class Inspection:
         self._recording = recording
         self.has_variables = {program_name(0), STACK_LOG} <= recording.attachments.keys()
         self._returns = {one.address: one for one in recording.catalog.return_addresses}
-        self._programs: dict[int, DebugInfo] = {}
+        self._programs: dict[str, DebugInfo] = {}
+        self.lines = Lines(recording)
+        self._variables = Variables(recording, self.lines, self._program)
         self._locals: dict[int, list[Local]] = {}
 
     def frames(self, step: int) -> list[list[Value]]:
@@ -33,6 +38,27 @@ class Inspection:
             stack = stack_at(self._recording.attachments[STACK_LOG], step, context)
             return list(self._frames(stack)) if stack else []
         except Exception:  # a saved run may hold anything, and pyelftools raises many kinds of error
+            return []
+
+    def frames_at(self, moment: Moment) -> list[list[Value]]:
+        """The same, between instructions."""
+        try:
+            return self._variables.frames(moment)
+        except Exception:  # as in `frames`
+            return []
+
+    def variable_at(self, moment: Moment, name: str) -> Value | None:
+        try:
+            return self._variables.named(moment, name)
+        except Exception:  # as in `frames`
+            return None
+
+    def computation(self, step: int, tensor: int | None = None) -> list[Term]:
+        """How an instruction's counts were computed, and its addresses: in one tensor, if that is given."""
+        try:
+            issued = self.lines.moment_of(step)
+            return Computation(self.lines, self._variables).of_call(issued, tensor) if issued else []
+        except Exception:  # as in `frames`
             return []
 
     def raised_flags(self, step: int) -> list[RaisedFlag]:
@@ -49,10 +75,10 @@ class Inspection:
                     return found
         return self._tiling_tensor() if self.has_variables else None
 
-    def _program(self, number: int = 0) -> DebugInfo:
-        if number not in self._programs:
-            self._programs[number] = DebugInfo(self._recording.attachments[program_name(number)].tobytes())
-        return self._programs[number]
+    def _program(self, name: str) -> DebugInfo:
+        if name not in self._programs:
+            self._programs[name] = DebugInfo(self._recording.attachments[name].tobytes())
+        return self._programs[name]
 
     @cached_property
     def _flags(self) -> Flags:
@@ -65,8 +91,10 @@ class Inspection:
             if (returned_to := reader.word(record + 8)) in self._returns:
                 if returned_to not in self._locals:
                     call = self._returns[returned_to]
-                    self._locals[returned_to] = self._program(call.program).locals_at(call.call_offset, call.line)
-                yield [_value(reader, local, frame) for local in self._locals[returned_to]]
+                    self._locals[returned_to] = self._program(program_name(call.program)).locals_at(
+                        call.call_offset, call.line
+                    )
+                yield [reader.local(local, frame) for local in self._locals[returned_to]]
             record = frame
 
     def _tiling_tensor(self) -> Value | None:
@@ -74,19 +102,12 @@ class Inspection:
         try:
             for pointer in self._recording.catalog.pointers:
                 tensor = self._recording.tensors[pointer.tensor]
-                for kind in self._program().structs() if "tiling" in tensor.name.lower() else ():
+                for kind in self._program(program_name(0)).structs() if "tiling" in tensor.name.lower() else ():
                     if "tiling" in name_of(kind).lower() and attribute(kind, "DW_AT_byte_size") == tensor.size_bytes:
                         return reader.value(tensor.name, kind, pointer.address)
         except Exception:  # as in `frames`
             return None
         return None
-
-
-def _value(reader: Reader, local: Local, frame: int) -> Value:
-    if local.constant is not None:
-        return constant_value(local.name, local.type, local.constant)
-    address = frame + local.offset
-    return reader.value(local.name, local.type, reader.word(address) if local.is_indirect else address)
 
 
 def _tiling_among(values: Iterable[Value]) -> Value | None:

@@ -2,21 +2,34 @@
 
 import struct
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import prod
+from typing import Protocol
 
 import numpy as np
 
 from simulator.chip import Buffer
 from simulator.dtypes import DType
-from simulator.inspection.debug_info import AGGREGATES, Entry, attribute, lengths_of, name_of, plain, type_name, type_of
+from simulator.inspection.debug_info import (
+    AGGREGATES,
+    Entry,
+    Local,
+    attribute,
+    lengths_of,
+    members_of,
+    name_of,
+    plain,
+    size_of,
+    type_name,
+    type_of,
+)
 from simulator.isa.wording import byte_size, counted
 from simulator.recording.recording import Recording
-from simulator.recording.stack_log import Stack
+from simulator.recording.scalar_events import UNSET_BYTE
 
 _MAX_ELEMENTS, _PREVIEWED = 512, 6
-_UNKNOWN = "?"
+_UNKNOWN, NOT_SET = "?", "not set"
 _FLOAT, _SIGNED, _BOOLEAN = (4,), (5, 6), (2,)  # DWARF's encodings
 # As in simulator/frontends/ascendc/cpp/include/npuviz
 _VIEW = struct.Struct("<qqiiiBB")  # offset, count, tensor, slot, shape, buffer, dtype
@@ -32,23 +45,49 @@ class Value:
     text: str
     tensor: int | None = None  # the id of the tensor that it is a view of, or points into
     expand: Callable[[], Iterator["Value"]] | None = field(default=None, compare=False, repr=False)
+    address: int = field(default=0, compare=False)
+    size_bytes: int = field(default=0, compare=False)  # 0 if it lies in no memory
+    number: int | float | None = field(default=None, compare=False)
 
     @cached_property
     def children(self) -> list["Value"]:
         return list(self.expand()) if self.expand else []
 
 
+class Memory(Protocol):
+    def read(self, address: int, size_bytes: int) -> bytes | None: ...
+
+
 class Reader:
     """Reads the stack, and the global memory that no core writes."""
 
-    def __init__(self, recording: Recording, stack: Stack) -> None:
+    def __init__(self, recording: Recording, stack: Memory) -> None:
         self._recording, self._stack = recording, stack
         self._starts = {pointer.address: recording.tensors[pointer.tensor] for pointer in recording.catalog.pointers}
 
     def word(self, address: int) -> int:
         return int.from_bytes(self._read(address, 8) or b"", "little")
 
+    def local(self, local: Local, frame: int) -> Value:
+        if local.constant is not None:
+            return constant_value(local.name, local.type, local.constant)
+        address = frame + local.offset
+        return self.value(local.name, local.type, self.word(address) if local.is_indirect else address)
+
+    def member(self, pointer: Local, frame: int, name: str) -> Value | None:
+        kind = plain(type_of(plain(pointer.type)))
+        members = members_of(kind, self.word(frame + pointer.offset)) if kind else ()
+        return next((self.value(name, type_of(one), at) for one, at in members if name_of(one) == name), None)
+
+    def is_view(self, address: int) -> bool:
+        data = self._read(address, _VIEW.size)
+        return bool(data and self._view("", "", data).tensor is not None)
+
     def value(self, name: str, declared: Entry | None, address: int) -> Value:
+        value = self._value(name, declared, address)
+        return value if value.size_bytes else replace(value, address=address, size_bytes=size_of(declared))
+
+    def _value(self, name: str, declared: Entry | None, address: int) -> Value:
         kind, label = plain(declared), type_name(declared)
         if kind is None:
             return Value(name, label, _UNKNOWN)
@@ -56,12 +95,14 @@ class Reader:
             return self._array(name, label, type_of(kind), lengths_of(kind), address)
         if kind.tag in AGGREGATES:
             return self._known_struct(name, label, address) or self._struct(name, label, kind, address)
-        data = self._read(address, _size_of(kind))
+        data = self._read(address, size_of(kind))
         if not data:
             return Value(name, label, _UNKNOWN)
+        if set(data) == {UNSET_BYTE} and (len(data) > 2 or attribute(kind, "DW_AT_encoding") in _BOOLEAN):
+            return Value(name, label, NOT_SET)
         if kind.tag.endswith(("pointer_type", "reference_type")):
             return self._pointer(name, label, kind, int.from_bytes(data, "little"))
-        return Value(name, label, number_text(kind, data))
+        return _number(name, label, kind, data)
 
     def _read(self, address: int, size_bytes: int) -> bytes | None:
         if (data := self._stack.read(address, size_bytes)) is not None:
@@ -78,12 +119,9 @@ class Reader:
 
     def _pointer(self, name: str, label: str, kind: Entry, address: int) -> Value:
         target = plain(type_of(kind))
-        is_followed = kind.tag != "DW_TAG_pointer_type" or (
-            target and target.tag in AGGREGATES and _size_of(target) > 2
-        )
+        is_followed = kind.tag != "DW_TAG_pointer_type" or (target and target.tag in AGGREGATES and size_of(target) > 2)
         if is_followed and self._read(address, 1):
-            pointee = self.value(name, type_of(kind), address)
-            return Value(name, label, pointee.text, pointee.tensor, pointee.expand)
+            return replace(self.value(name, type_of(kind), address), type=label)
         for start, tensor in self._starts.items():
             if 0 <= address - start <= tensor.size_bytes:
                 offset = f" + {address - start:,} B" if address > start else ""
@@ -93,7 +131,7 @@ class Reader:
         return Value(name, label, "a pointer" if address else "null")
 
     def _array(self, name: str, label: str, element: Entry, lengths: list[int], address: int) -> Value:
-        stride, inner = _size_of(element) * prod(lengths[1:]), lengths[1:]
+        stride, inner = size_of(element) * prod(lengths[1:]), lengths[1:]
 
         def item(index: int) -> Value:
             if inner:
@@ -105,9 +143,9 @@ class Reader:
         return Value(name, label, text, expand=lambda: map(item, range(min(lengths[0], _MAX_ELEMENTS))))
 
     def _struct(self, name: str, label: str, kind: Entry, address: int) -> Value:
-        has_members = next(_members(kind, 0), None) is not None
+        has_members = next(members_of(kind, 0), None) is not None
         members = (
-            (lambda: (self.value(name_of(one), type_of(one), at) for one, at in _members(kind, address)))
+            (lambda: (self.value(name_of(one), type_of(one), at) for one, at in members_of(kind, address)))
             if has_members
             else None
         )
@@ -118,7 +156,8 @@ class Reader:
         family = label.partition("<")[0]
         if family in ("half", "bfloat16_t") and (data := self._read(address, 2)):
             dtype = DType.float16 if family == "half" else DType.bfloat16
-            return Value(name, label, f"{dtype.from_bits(int.from_bytes(data, 'little')):.5g}")
+            number = dtype.from_bits(int.from_bytes(data, "little"))
+            return Value(name, label, f"{number:.5g}", number=number)
         if family in ("LocalTensor", "GlobalTensor") and (data := self._read(address, _VIEW.size)):
             return self._view(name, label, data)
         if family in ("TQue", "TQueBind") and (data := self._read(address, _QUEUE.size)):
@@ -134,7 +173,7 @@ class Reader:
         offset, _, tensor_id, _, _, buffer, dtype = _VIEW.unpack(data)
         tensors = self._recording.tensors
         if not (0 <= tensor_id < len(tensors) and tensors[tensor_id].buffer == buffer):
-            return Value(name, label, "not set")
+            return Value(name, label, NOT_SET)
         tensor, first = tensors[tensor_id], offset // max(dtype & 15, 1)
         place = "" if tensor.buffer is Buffer.GM else f" at {tensor.address + offset:#x}"
         return Value(
@@ -142,38 +181,22 @@ class Reader:
         )
 
 
-def number_text(kind: Entry, data: bytes) -> str:
+def _number(name: str, label: str, kind: Entry, data: bytes) -> Value:
     is_enum = kind.tag == "DW_TAG_enumeration_type"
     encoding = attribute(plain(type_of(kind)) or kind if is_enum else kind, "DW_AT_encoding")
     if encoding in _FLOAT and len(data) in (4, 8):
-        return f"{struct.unpack('<f' if len(data) == 4 else '<d', data)[0]:.7g}"
+        real = struct.unpack("<f" if len(data) == 4 else "<d", data)[0]
+        return Value(name, label, f"{real:.7g}", number=real)
     number = int.from_bytes(data, "little", signed=encoding in _SIGNED)
     if is_enum:
         names = (name_of(one) for one in kind.iter_children() if attribute(one, "DW_AT_const_value") == number)
-        return next(names, str(number))
-    return str(bool(number)).lower() if encoding in _BOOLEAN else str(number)
+        return Value(name, label, next(names, str(number)), number=number)
+    if encoding in _BOOLEAN:
+        return Value(name, label, str(bool(number)).lower(), number=bool(number))
+    return Value(name, label, str(number), number=number)
 
 
 def constant_value(name: str, declared: Entry, number: int) -> Value:
     kind = plain(declared)
-    size = _size_of(kind)
-    return Value(name, type_name(declared), number_text(kind, (number % (1 << 8 * size)).to_bytes(size, "little")))
-
-
-def _size_of(declared: Entry | None) -> int:
-    kind = plain(declared)
-    if kind is not None and kind.tag == "DW_TAG_array_type":
-        return _size_of(type_of(kind)) * prod(lengths_of(kind))
-    return int(attribute(kind, "DW_AT_byte_size", 8)) if kind else 0
-
-
-def _members(kind: Entry, address: int) -> Iterator[tuple[Entry, int]]:
-    """With those of its bases."""
-    for entry in kind.iter_children():
-        offset = attribute(entry, "DW_AT_data_member_location", 0 if kind.tag == "DW_TAG_union_type" else None)
-        if not isinstance(offset, int) or "DW_AT_bit_size" in entry.attributes:
-            continue
-        if entry.tag == "DW_TAG_inheritance":
-            yield from _members(plain(type_of(entry)), address + offset)
-        elif entry.tag == "DW_TAG_member" and not name_of(entry).startswith("_vptr"):
-            yield entry, address + offset
+    size = size_of(kind)
+    return _number(name, type_name(declared), kind, (number % (1 << 8 * size)).to_bytes(size, "little"))

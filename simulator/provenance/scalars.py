@@ -1,4 +1,4 @@
-"""Which loads a scalar came from. Scalar arithmetic is not recorded, so this goes by the values and their order."""
+"""Which loads a scalar came from. Where scalar arithmetic is not traced, this goes by the values and their order."""
 
 from collections import defaultdict
 from functools import cached_property

@@ -11,8 +11,10 @@ from simulator.provenance.cells import Cell, Hop, Kind
 from simulator.provenance.host_copies import copied_by_host
 from simulator.provenance.recipe import Ingredient, Maker, Recipe, Role
 from simulator.provenance.scalars import ScalarFlow
+from simulator.provenance.traced_scalars import TracedScalars
 from simulator.provenance.writers import NEVER, Writers
 from simulator.recording.instruction import Decoder, Instruction
+from simulator.recording.scalar_log import SCALAR_LOG
 from simulator.replay.state import Replay, State
 
 _Found = tuple[Hop, Recipe | None]  # a hop, and how its instruction made it
@@ -22,7 +24,9 @@ class Tracer:
     def __init__(self, replay: Replay) -> None:
         self._replay, self._order, self._recording = replay, replay.order, replay.recording
         self._decoder, self._writers = Decoder(replay.recording), Writers(replay)
-        self._loads_behind = lru_cache(4096)(ScalarFlow(replay.order.program or replay.recording).loads_behind)
+        program = replay.order.program or replay.recording
+        self._is_traced = SCALAR_LOG in program.attachments
+        self._loads_behind = lru_cache(4096)((TracedScalars if self._is_traced else ScalarFlow)(program).loads_behind)
         self._maker = lru_cache(4096)(self._new_maker)
         self._host_source = lru_cache(64)(partial(copied_by_host, replay))
         self._inputs = {tensor for launch in self._recording.catalog.launches for tensor in launch.inputs}
@@ -159,7 +163,7 @@ class Tracer:
             (self._maker(load).instruction.accesses[0], self._order.seen(load))
             for load in map(self._order.position, loads)
         ]
-        role = Role.SCALAR if exact else Role.GUESSED
+        role = Role.SCALAR if exact or self._is_traced else Role.GUESSED
         return [Hop(Cell(access.tensor, access.offset_bytes, access.dtype, core), seen, role) for access, seen in read]
 
     def _before_host(self, hop: Hop) -> list[Hop]:

@@ -29,9 +29,12 @@ GUILTY = {
     "queue-misuse": "LocalTensor<half> xLocal = inQueue.AllocTensor",
     "state-left-on": "SetAtomicAdd",
     "scalar-cache": "yGm.SetValue",
+    "integer-overflow": "const uint32_t left",
     "crash": "assert(",
     "limit": "PipeBarrier<",
+    "unset-member": "if (hasBias)",
 }
+KINDS = {"unset-member": "uninitialized"}  # of the examples that are not named after theirs
 
 
 def example(kind):
@@ -50,7 +53,7 @@ def test_every_example_is_listed():
 @pytest.mark.parametrize("kind", GUILTY)
 def test_an_example_gets_its_kind_at_its_line(kind):
     run = npuviz.run(example(kind))
-    found = [finding for finding in problems(run) if finding.kind == kind]
+    found = [finding for finding in problems(run) if finding.kind == KINDS.get(kind, kind)]
     assert [line_of(finding)[: len(GUILTY[kind])] for finding in found] == [GUILTY[kind]]
     assert VERBATIM not in {id for finding in run.findings for id in ids_in(finding.message)}
 

@@ -27,7 +27,9 @@ def test_a_sum_and_what_it_scales_come_from_exactly_their_row(correct, row):
         assert {(hop.tensor, hop.index) for hop in hops if hop.step is None} == {
             ("x", 64 * row + at) for at in range(64)
         }
-    assert [hop.role for hop in state.origin("y", (row, 9))].count("guessed") == 1
+    roles = [hop.role for hop in state.origin("y", (row, 9))]
+    assert "scalar" in roles
+    assert "guessed" not in roles
 
 
 def test_a_correct_kernel_is_right_in_hardware_order(correct):

@@ -14,10 +14,12 @@ from simulator.frontends.ascendc.build.isa_header import isa_header
 from simulator.frontends.ascendc.build.prelude import Prelude, Side
 from simulator.frontends.ascendc.build.runtime import build_runtime, object_keys
 from simulator.frontends.ascendc.build.toolchain import find_toolchain
+from simulator.frontends.ascendc.build.tracing.codes import codes_header
 from simulator.frontends.ascendc.host.calls_header import calls_header
 from simulator.frontends.ascendc.host.device import SERVANTS
 from simulator.frontends.ascendc.host.program_files import ProgramFiles
 from simulator.frontends.ascendc.opdef.process import Answers
+from simulator.frontends.ascendc.opdef.scalars import HostScalars
 from simulator.frontends.job import Job
 
 _DEFAULT_CHIP = "910B1"
@@ -58,4 +60,8 @@ def warm_up() -> None:
 
 @cache
 def runtime_headers() -> dict[str, str]:
-    return {"isa.h": isa_header(), "calls.h": calls_header([*SERVANTS, ProgramFiles, Answers])}
+    return {
+        "isa.h": isa_header(),
+        "calls.h": calls_header([*SERVANTS, ProgramFiles, Answers, HostScalars]),
+        "scalar_codes.h": codes_header(),
+    }

@@ -22,7 +22,7 @@ def play(number, **keywords):
         (3, "no_set", "deadlock", "MTE2_V 3"),
         (4, "no_signal", "deadlock", "cross-core flag 5"),
         (5, "assertion", "crash", "zero is 0, half is 1.5"),
-        (6, "division", "crash", "by zero"),
+        (6, "division", "integer-overflow", "by zero"),
         (7, "empty", "queue-misuse", "inQueue is empty"),
         (8, "after_free", "queue-misuse", "Duplicate uses taken after FreeTensor"),
         (9, "double_free", "queue-misuse", "freed already"),

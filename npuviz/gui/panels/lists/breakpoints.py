@@ -107,6 +107,9 @@ class BreakpointsPanel(Panel):
         issued = (
             breakpoints.issued_by(point.trigger) if isinstance(point.trigger, OnLine) and not point.condition else None
         )
+        issued = (
+            None if not issued and isinstance(point.trigger, OnLine) and breakpoints.has_run(point.trigger) else issued
+        )
         remark = Cell("" if issued is None else wording.counted(issued, "instruction"), theme.muted, right=True)
         return [
             Cell("●" if point.enabled else "○", theme.error if point.enabled else theme.faint, 14),

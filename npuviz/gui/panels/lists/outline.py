@@ -28,6 +28,7 @@ class Line:
     activate: Callable[[], None] | None = None
     tip: str = ""
     is_open: bool | None = None  # None if it has nothing inside
+    value: Value | None = None
 
 
 class Outline(RowList):
@@ -53,15 +54,18 @@ class Outline(RowList):
         self.set_rows(len(lines), current)
 
     def ink(self, path: Path, text: str) -> str:
+        """A value that is new among others that were on show has just been declared."""
         self._texts[path] = text
-        return current_theme().text if self._earlier_texts.get(path, text) == text else current_theme().write
+        is_new = len(path) == 2 and path[:1] in self._earlier_texts
+        earlier = self._earlier_texts.get(path, None if is_new else text)
+        return current_theme().text if earlier == text else current_theme().write
 
     def lines_of(self, values: Iterable[Value], parent: Path) -> Iterator[Line]:
         """`parent` has one name at the top level, which tells this list of values from others."""
-        theme = current_theme()
+        theme, self._texts[parent[:1]] = current_theme(), ""
         for value in values:
             path = (*parent, value.name)
-            is_open = bool(value.expand) and path in self._opened
+            is_open = bool(value.expand) and (path in self._opened) != (value.name == "this")
             cells = [
                 Cell(
                     ("▾" if is_open else "▸") if value.expand else "", theme.muted, INDENT_PX * len(parent), right=True
@@ -70,7 +74,7 @@ class Outline(RowList):
                 Cell(value.text, self.ink(path, value.text), 0, mono=True, right=True),
             ]
             tip = f"{value.type} {value.name} = {value.text}"
-            yield Line(cells, partial(self._open, path, value), tip, is_open if value.expand else None)
+            yield Line(cells, partial(self._open, path, value), tip, is_open if value.expand else None, value)
             if is_open:
                 yield from self.lines_of(value.children, path)
 

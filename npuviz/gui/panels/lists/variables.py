@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from npuviz.debugger import wording
+from PySide6.QtWidgets import QToolTip
+
+from npuviz.debugger import line_stepping, wording
 from npuviz.debugger.locals import inspection_of, queues
 from npuviz.debugger.session import Change, Session
-from npuviz.gui.panels.lists.outline import Line, Outline, section
+from npuviz.gui.panels.lists.outline import INDENT_PX, Line, Outline, section
 from npuviz.gui.panels.panel import Panel
 from npuviz.gui.theme import current_theme
+from npuviz.gui.widgets import plain_tooltip
 from npuviz.gui.widgets.rows import Cell
+from simulator.inspection.computation import Term
+from simulator.messages import Message
 from simulator.recording.records import Variable
 from simulator.trace import Trace
 
@@ -22,6 +27,7 @@ class VariablesPanel(Panel):
         self.rows = Outline(session)
         self.rows.empty_text = "The call stack and the variables at the current instruction appear here."
         self.rows.toggled.connect(self._list)
+        self.rows.menu.add("last-write", "Ctrl+Return", self.go_to_last_write)
         self.fill_with(self.rows)
 
     def refresh(self, changes: Change) -> None:
@@ -29,21 +35,28 @@ class VariablesPanel(Panel):
             self.rows.note_a_move()
             self._list()
 
+    def go_to_last_write(self, row: int) -> None:
+        value = self.rows.lines[row].value
+        if value and not line_stepping.go_to_last_write(self.session, value):
+            corner = self.rows.viewport().mapToGlobal(self.rows.visualRect(self.rows.currentIndex()).bottomLeft())
+            QToolTip.showText(corner, plain_tooltip(Message("source.no-last-write", name=value.name)), self.rows)
+
     def _list(self) -> None:
         session, trace, step = self.session, self.session.trace, self.session.step
-        if trace is None or step is None:
+        if trace is None or not session.stack:
             self.rows.show_lines([])
             return
-        inspection, picked, recorded = inspection_of(trace), session.cursor.frame, trace.variables(step)
-        frames, function = inspection.frames(step), session.stack[picked].function
+        picked, recorded = session.cursor.frame, [] if step is None else trace.variables(step)
+        frames, function = session.variables(), session.stack[picked].function
         own = sorted(frames[picked] if picked < len(frames) else (), key=lambda value: bool(value.expand))
         lines = [
             *section("Call stack", self._frames()),
+            *section(Message("scalar.address-section"), self._terms(self._overrun_terms(trace))),
             *section("Loop indices", (self._scalar(*each) for each in recorded if each[0].is_loop_index)),
             *section("Scalars", (self._scalar(*each) for each in recorded if not each[0].is_loop_index)),
             *section(f"In {function}", self.rows.lines_of(own, (function,))),
             *section("Queues", self.rows.lines_of(queues(frames), ("",))),
-            *section("Flags that are up", self._flags(trace, step)),
+            *section("Flags that are up", () if step is None else self._flags(trace, step)),
         ]
         self.rows.show_lines(lines, FIRST_FRAME_ROW + picked)
 
@@ -53,6 +66,29 @@ class VariablesPanel(Panel):
             name, where = frame.function or "<module>", wording.place(frame.file, frame.line)
             cells = [Cell(name, theme.text, 0, mono=True), Cell(where, theme.muted, right=True)]
             yield Line(cells, partial(self.session.pick_frame, number))
+
+    def _overrun_terms(self, trace: Trace) -> list[Term]:
+        step = None if self.session.cursor.moment or self.session.done else self.session.step
+        for finding in trace.findings if step is not None else ():
+            if finding.kind == "out-of-bounds" and step is not None and finding.step == step:
+                return inspection_of(trace).computation(step, finding.cells[0].tensor if finding.cells else None)
+        return []
+
+    def _terms(self, terms: list[Term], depth: int = 0) -> Iterator[Line]:
+        theme = current_theme()
+        for term in terms:
+            where = Message("words.line", line=term.line.line) if term.line else ""
+            cells = [
+                Cell("", theme.muted, INDENT_PX * depth + 1),
+                Cell(f"{term.name} = {term.text}", theme.text, 0, mono=True),
+                Cell(where, theme.accent, right=True),
+            ]
+            yield Line(cells, partial(self._go_to_term, term))
+            yield from self._terms(term.parts, depth + 1)
+
+    def _go_to_term(self, term: Term) -> None:
+        if term.set_at:
+            line_stepping.go_to_line_of(self.session, term.set_at)
 
     def _scalar(self, variable: Variable, value: float | None) -> Line:
         theme, text = current_theme(), wording.number(value)

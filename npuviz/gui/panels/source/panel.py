@@ -107,7 +107,7 @@ class SourcePanel(Panel):
     def run_to_caret(self) -> None:
         file, line = self._runnable_file(), self.view.caret_line
         if file and not resuming.run_to_line(self.session, file.path, line):
-            self.told.emit(f"No line from {line} on issues an instruction.")
+            self.told.emit(Message("source.never-reached", line=line))
 
     def edit(self) -> None:
         self.flush()
@@ -191,7 +191,7 @@ class SourcePanel(Panel):
     def _cursor_line(self) -> Line | None:
         """Where the cursor is; at the end of a run that a fault stopped, where that fault is."""
         session = self.session
-        if session.trace and (session.done or session.step is None):
+        if session.trace and not session.cursor.moment and (session.done or session.step is None):
             for finding in session.trace.findings:
                 if finding.file and finding.line and finding.step == session.trace.steps:
                     return finding.file, finding.line
@@ -236,16 +236,19 @@ class SourcePanel(Panel):
             findings, here = self._findings(), self._cursor_line()
             line = here[1] if here and here[0] == file.path else None
             self.view.marks = Marks(
-                current=None if session.done else line,
-                callers={frame.line for frame in session.stack if frame.file == file.path and not session.done},
+                current=None if session.has_ended else line,
+                callers={frame.line for frame in session.stack if frame.file == file.path and not session.has_ended},
                 breakpoints=session.breakpoints.on_lines(file.path),
                 costs={number: cost for (path, number), cost in self._costs.items() if path == file.path},
                 underlines={number: found[0].severity for number, found in findings.items()},
             )
             step = 0 if session.step is None else session.step + session.done
             shown = session.shown_line[1] if session.shown_line and session.shown_line[0] == file.path else line
+            is_sought = session.cursor.moment and session.shown_line
             faults = [
-                each for each in findings.get(shown or 0, []) if each.severity == "error" and each.step in (step, None)
+                each
+                for each in findings.get(shown or 0, [])
+                if each.severity == "error" and (each.step in (step, None) or is_sought)
             ]
             note = (shown, _describe(faults)) if shown and faults else None
         if note != self.view.note:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QBuffer
 
 from npuviz.debugger import wording
-from npuviz.debugger.locals import inspection_of, look_up
+from npuviz.debugger.locals import look_up
 from npuviz.debugger.session import Session
 from npuviz.gui.paint.thumbnail import tensor_thumbnail
 from npuviz.gui.widgets import plain_tooltip
@@ -35,8 +35,7 @@ def tensor_named(session: Session, word: str) -> Tensor | None:
 
 
 def _local_named(session: Session, word: str) -> "Value | None":
-    assert session.trace is not None and session.step is not None
-    return look_up(inspection_of(session.trace).frames(session.step)[session.cursor.frame :], word)
+    return look_up(session.variables()[session.cursor.frame :], word)
 
 
 def preview(session: Session, word: str) -> str:

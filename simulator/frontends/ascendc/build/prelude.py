@@ -4,9 +4,11 @@ The declarations are precompiled from preprocessed text. They hold no macro, so 
 """
 
 import json
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -22,7 +24,8 @@ from simulator.frontends.ascendc.build.headers import (
     shared_paths,
 )
 from simulator.frontends.ascendc.build.preprocessed import Preprocessed, entered_files
-from simulator.frontends.ascendc.build.toolchain import CompilerError, Toolchain
+from simulator.frontends.ascendc.build.toolchain import CompilerError, RewritingError, Toolchain
+from simulator.frontends.ascendc.build.tracing.module import UNTRACED, traced, tracing_sources
 
 _KEPT_BYTES = 512 << 20  # the headers of about ten releases
 
@@ -34,6 +37,9 @@ class Side:
     header: str
     folders: tuple[str, ...]  # of vendor paths, in the order of the search
     flags: str
+    _: KW_ONLY
+    is_traced: bool = False
+    passes: str = ""  # the flags of those that run on traced code
 
 
 # The system's demangler cannot read all of the names that newer clang gives to function templates.
@@ -41,12 +47,24 @@ _DEBUGGED = "-O0 -gdwarf-4 -gno-column-info -fno-builtin-printf -fno-strict-retu
 # The thread sanitizer's hooks, which the runtime defines, are how raw pointers into the chip's memory are seen.
 _HOOKED = "-Xclang -fsanitize=thread -mllvm -tsan-instrument-read-before-write"  # else `*p += 1` has no read
 
-DEVICE = Side("device_prelude.h", ("device", "host"), f"{_DEBUGGED} -g -fstandalone-debug {_HOOKED}")
-HOST = Side("host_prelude.h", ("host", "device"), f"{_DEBUGGED} -gline-tables-only")
+# Tracing tells signed arithmetic by the compiler's taking it not to wrap, and asks it which constants are narrowed.
+_NARROWING = "implicit-unsigned-integer-truncation,implicit-signed-integer-truncation"
+_TRACED = f"-g -fno-wrapv -Xclang -fsanitize={_NARROWING} -Xclang -fsanitize-recover={_NARROWING}"
+
+DEVICE = Side(
+    "device_prelude.h",
+    ("device", "host"),
+    f"{_DEBUGGED} {_TRACED} -fstandalone-debug {_HOOKED}",
+    is_traced=True,
+    passes=_HOOKED,
+)
+HOST = Side("host_prelude.h", ("host", "device"), f"{_DEBUGGED} {_TRACED}", is_traced=True)
 
 
 class Prelude:
     def __init__(self, toolchain: Toolchain, side: Side) -> None:
+        if os.environ.get("NPUVIZ_SCALARS") == "off":
+            side = replace(side, flags=side.flags.replace(_TRACED, "-g"), is_traced=False)
         self.toolchain, self._side = toolchain, side
         self._generated = toolchain.folder / f"include-{digest(generated_headers())}"
         self._folder = toolchain.folder / "preludes"
@@ -55,7 +73,7 @@ class Prelude:
     @cached_property
     def identity(self) -> str:
         """All that decides what a preprocessed text compiles to."""
-        return digest(self._summary["declarations"], self._side.flags)
+        return digest(self._summary["declarations"], self._side.flags, self._side.is_traced and tracing_sources())
 
     def preprocess(self, text: str, flags: list[str], root: Path) -> Preprocessed:
         """The prelude's macros are in force, and its headers count as included. The user's files are known by
@@ -66,7 +84,13 @@ class Prelude:
 
     def compile(self, text: str, target: Path, *, parses_lazily: bool = False) -> None:
         """Lazily, the body of a template is not parsed unless it is instantiated."""
-        self.toolchain.compile(text, [*self._compile_flags, *["-fdelayed-template-parsing"] * parses_lazily], target)
+        flags = [*self._compile_flags, *["-fdelayed-template-parsing"] * parses_lazily]
+        if self._side.is_traced:
+            rewrite = partial(traced, is_host=self._side is HOST)
+            with suppress(RewritingError):
+                return self.toolchain.compile_through(rewrite, text, flags, self._side.passes.split(), target)
+            text += UNTRACED
+        return self.toolchain.compile(text, flags, target)
 
     def inspect(self, text: str, flags: Sequence[str]) -> tuple[str, str]:
         return self.toolchain.inspect(text, [*self._compile_flags, *flags])
@@ -79,7 +103,7 @@ class Prelude:
     @cached_property
     def _precompiled(self) -> Path:
         """A second process waits for the first, then finds the work done."""
-        target = self._folder / f"{self.identity}.pch"
+        target = self._folder / f"{digest(self._summary['declarations'], self._side.flags)}.pch"
         if not is_whole(target):
             with FileLock(target.with_suffix(".lock")):
                 try:

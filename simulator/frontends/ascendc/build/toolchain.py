@@ -7,7 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -29,11 +29,18 @@ _LANGUAGE = (
 )
 # The text has been preprocessed, so no name in it is a macro any longer.
 _COMPILING = f"-undef -nostdinc -ferror-limit=1 -fdebug-compilation-dir=. -Xclang -main-file-name -Xclang {UNIT}"
+_TO_IR = "-S -emit-llvm -fno-discard-value-names -Xclang -disable-llvm-passes"
+# Reading IR would otherwise verify all of it, to see whether its debug information is of an older version.
+_FROM_IR = "-O0 -fPIC -ffp-contract=off -Wno-everything -mllvm -disable-auto-upgrade-debug-info"
 _SYSTEM_LIBRARIES = "--as-needed -lstdc++ -lm -lgcc_s -lgcc -lc"
 
 
 class CompilerError(Exception):
     """Holds what the compiler printed."""
+
+
+class RewritingError(CompilerError):
+    """The compiler takes the source, but not what we made of its IR."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,20 @@ class Toolchain:
 
     def compile(self, text: str, flags: Arguments, target: Path) -> None:
         _make(target, [*self.compiler, *_LANGUAGE.split(), *_COMPILING.split(), *flags, "-c", "-xc++", "-"], text)
+
+    def compile_through(
+        self, rewrite: Callable[[str], str], text: str, flags: Arguments, passes: Arguments, target: Path
+    ) -> None:
+        """With the text of its IR rewritten on the way. `passes` are the flags of those that run after that."""
+        command = [*self.compiler, *_LANGUAGE.split(), *_COMPILING.split(), *flags, *_TO_IR.split()]
+        done = _run([*command, "-xc++", "-", "-o", "-"], text)
+        if complaint := _complaint(done):
+            raise CompilerError(complaint)
+        try:
+            rewritten = rewrite(done.stdout.decode(errors="surrogateescape"))
+            _make(target, [*self.compiler, *_FROM_IR.split(), *passes, "-c", "-xir", "-"], rewritten)
+        except (CompilerError, AssertionError, LookupError) as error:  # another clang may write other IR
+            raise RewritingError(str(error)) from None
 
     def inspect(self, text: str, flags: Arguments) -> tuple[str, str]:
         """What the flags make clang print as it parses the text, going on past errors; and the errors."""

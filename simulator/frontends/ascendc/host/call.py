@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from simulator.frontends.ascendc.build.program import Module
 from simulator.frontends.ascendc.host.arguments import TensorArgument
 from simulator.frontends.ascendc.host.device import Device
+from simulator.frontends.ascendc.host.scalars import TilingTrace
 from simulator.recording.records import Frame
 
 SYSTEM_WORKSPACE_BYTES = 16 << 20
@@ -37,6 +38,7 @@ class Call:
     tensors: Sequence[TensorArgument]
     values: Sequence[Value]
     unset_fields: Sequence[str] = ()  # of the tiling, which are zero because the run left them out
+    tiling_trace: TilingTrace | None = None  # of the function that made the last of the values
 
     def make(self, device: Device) -> None:
         device.load(self.module)
@@ -57,4 +59,7 @@ class Call:
                     passed.append(device.allocate(size_bytes))
                 case _:
                     passed.append(device.upload(value) if isinstance(value, bytes) else value)
+        if self.tiling_trace:
+            has_tiling = self.values and isinstance(self.values[-1], bytes)
+            device.scalars.take_tiling_trace(self.tiling_trace, int(passed[-1]) if has_tiling else 0)
         device.launch(self.module, self.blocks, passed, self.key, workspace)

@@ -22,6 +22,7 @@ from simulator.frontends.ascendc.host.libraries import Libraries
 from simulator.frontends.ascendc.host.local_tensors import LocalTensors
 from simulator.frontends.ascendc.host.places import Places
 from simulator.frontends.ascendc.host.reporting import Reporting
+from simulator.frontends.ascendc.host.scalars import Scalars
 from simulator.frontends.ascendc.host.sites import Sites
 from simulator.frontends.ascendc.host.streams import Streams
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
@@ -30,7 +31,19 @@ from simulator.native.structs import raw_address
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
 
-SERVANTS = (Libraries, Places, GlobalMemory, Constants, LocalTensors, Launches, Streams, Reporting, Sites, ChipNames)
+SERVANTS = (
+    Libraries,
+    Places,
+    GlobalMemory,
+    Constants,
+    LocalTensors,
+    Launches,
+    Streams,
+    Reporting,
+    Sites,
+    Scalars,
+    ChipNames,
+)
 
 _BLOCK_BYTES = 32
 
@@ -48,6 +61,7 @@ class Device:
         self._constants = Constants(self._libraries, self._memory)
         self._streams = Streams(recorder, self.places)
         self._launches = Launches(job, recorder, self._memory, self._streams, self.places, self._libraries, remarks)
+        self.scalars = Scalars(recorder, self._runtime, self.places, self._libraries)
         self._reporting = Reporting(recorder, self.places, self._local, job.timeout)
 
     @contextmanager
@@ -56,7 +70,15 @@ class Device:
         recorder, machine = self._recorder, self._recorder.machine
         own = (self._libraries, self.places, self._memory, self._local, self._launches, self._reporting)
         self._runtime.serve(
-            (*own, self._constants, self._streams, Sites(recorder, self.places), ChipNames(self._job), *servants),
+            (
+                *own,
+                self.scalars,
+                self._constants,
+                self._streams,
+                Sites(recorder, self.places),
+                ChipNames(self._job),
+                *servants,
+            ),
             self._chip,
             self._job.timeout,
             issue=machine.issue,

@@ -10,7 +10,7 @@ from simulator.recording.annotations import ReturnAddress
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
 
-_RAW_ACCESS = re.compile(r"__tsan_(?:unaligned_)?(read|write)|(?:__tsan|npuviz)_(mem\w+|printf|exit)")
+_RAW_ACCESS = re.compile(r"(?:__tsan_(?:unaligned_)?|npuviz_)(read|write)|(?:__tsan|npuviz)_(mem\w+|printf|exit)")
 
 
 @dataclass(frozen=True)

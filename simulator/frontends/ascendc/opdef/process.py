@@ -29,6 +29,7 @@ from simulator.frontends.ascendc.opdef.description import (
     Tensor,
     Tiling,
 )
+from simulator.frontends.ascendc.opdef.scalars import HostScalars
 
 _DTYPES = {number: name for name, number in DTYPE_NUMBERS.items()}
 _FORMATS = {number: name for name, number in FORMAT_NUMBERS.items()}
@@ -63,6 +64,7 @@ class Outcome:
     inferred: list[Tensor] = field(default_factory=list)
     stop: Stop | None = None
     start: int = 0  # of the loaded library
+    scalars: HostScalars = field(default_factory=HostScalars)
 
 
 class _Stopped(Exception):
@@ -75,7 +77,7 @@ class Answers:
         self._registrations = self.outcome.registrations
         self._configuration = Configuration()
         self._owners: dict[str, int] = {}
-        self._places: list[tuple[int, ...]] = []
+        self._places = self.outcome.scalars.places
 
     def on_defined_operator(self, has_tiling: bool, infers_shapes: bool, *, text: str) -> None:
         self._registrations.operators.append(operator := Operator(text, bool(has_tiling), bool(infers_shapes)))
@@ -183,7 +185,7 @@ def main() -> NoReturn:
         with suppress(ValueError):
             resource.setrlimit(limit, (most, most))
     runtime = Runtime(question.runtime)
-    runtime.serve([answers], question.chip, question.seconds)
+    runtime.serve([answers, answers.outcome.scalars], question.chip, question.seconds)
     with suppress(_Stopped):
         answers.outcome.start = runtime.calls.load(str(question.library), 0, True)
         if question.invocation is None:

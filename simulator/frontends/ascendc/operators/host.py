@@ -22,6 +22,7 @@ from simulator.frontends.ascendc.build.symbols import Symbols
 from simulator.frontends.ascendc.build.tiling_structs import number
 from simulator.frontends.ascendc.host.messages import reported
 from simulator.frontends.ascendc.host.reporting import crash_of
+from simulator.frontends.ascendc.host.scalars import TilingTrace
 from simulator.frontends.ascendc.opdef import description
 from simulator.frontends.ascendc.opdef.description import (
     Attribute,
@@ -72,6 +73,7 @@ class OperatorHost:
     def __init__(self, workshop: Workshop, layout: Layout, entry: str | None = None) -> None:
         self.layout, self._workshop, self._entry = layout, workshop, entry
         self.output = ""  # what it printed when it was last asked
+        self.trace: TilingTrace | None = None  # of its scalar code, when it last made a tiling
         self._linker = HostLinker(workshop, layout)
 
     @contextmanager
@@ -164,6 +166,8 @@ class OperatorHost:
             library = self._linker.link(sources)
             question = Question(workshop.runtime, library.path, workshop.chip, workshop.job.timeout, topic, invocation)
             outcome = self._answer(question)
+            if topic == "tile":
+                self.trace = TilingTrace(library, outcome.start, outcome.scalars)
             if not outcome.stop:
                 return outcome
             if not (missing := re.search(r"undefined symbol: (\w+)", outcome.stop.text)):

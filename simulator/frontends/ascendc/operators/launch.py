@@ -7,6 +7,7 @@ from typing import Any
 from simulator.errors import LoadError
 from simulator.frontends.ascendc.host.arguments import TensorArgument, as_tensor, as_tensors, with_contents
 from simulator.frontends.ascendc.host.call import Call, Pointer, Scratch, Value
+from simulator.frontends.ascendc.host.scalars import TilingTrace
 from simulator.frontends.ascendc.opdef.description import Port, Tensor, Tiling
 from simulator.frontends.ascendc.operators.host import OperatorHost
 from simulator.frontends.ascendc.operators.kernel import build_kernel
@@ -25,6 +26,7 @@ class Tiled:
     tensors: list[TensorArgument]
     pointers: list[Value]  # for each port
     firsts: list[Tensor | None]  # of each port's tensors, which choose the kernel's types
+    trace: TilingTrace | None
 
 
 def tile(job: Job, host: OperatorHost, given: list[Any]) -> Tiled:
@@ -60,7 +62,7 @@ def tile(job: Job, host: OperatorHost, given: list[Any]) -> Tiled:
         0 if value is None else Pointer(span, port.is_list or isinstance(value, list | tuple))
         for port, value, span in zip(ports, given, spans, strict=True)
     ]
-    return Tiled(tiling, tensors, pointers, [next(iter(own), None) for own in described])
+    return Tiled(tiling, tensors, pointers, [next(iter(own), None) for own in described], host.trace)
 
 
 def operator_call(workshop: Workshop, host: OperatorHost, tiled: Tiled) -> Call:
@@ -70,7 +72,15 @@ def operator_call(workshop: Workshop, host: OperatorHost, tiled: Tiled) -> Call:
         values.append(Scratch(computed * _SHAPE_BYTES))
     last: list[Value] = [Scratch(tiling.workspace_bytes, is_operators=True), tiling.data]
     values += last[len(values) + len(last) - len(kernel.parameters) :]
-    return Call(module, kernel.where, workshop.job.blocks or tiling.blocks, tiling.key, tiled.tensors, values)
+    return Call(
+        module,
+        kernel.where,
+        workshop.job.blocks or tiling.blocks,
+        tiling.key,
+        tiled.tensors,
+        values,
+        tiling_trace=tiled.trace,
+    )
 
 
 def tensors_of(port: Port, value: Any) -> list[TensorArgument]:

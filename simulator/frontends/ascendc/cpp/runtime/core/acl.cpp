@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 
+#include "../scalar/scalar.h"
 #include "files.h"
 #include "memory.h"
 #include "npuviz/launch.h"
@@ -174,7 +175,8 @@ aclError aclrtGetDeviceInfo(uint32_t, aclrtDevAttr attribute, int64_t* value) {
 const char* aclrtGetSocName() { return setup.soc_version; }
 
 errno_t memcpy_s(void* target, size_t capacity, const void* source, size_t bytes) {
-    return bytes > capacity ? ERANGE : (std::memmove(target, source, bytes), EOK);
+    return bytes > capacity ? ERANGE
+                            : (std::memmove(target, source, bytes), scalar::note_copy(target, source, bytes), EOK);
 }
 
 errno_t memset_s(void* target, size_t capacity, int value, size_t bytes) {

@@ -5,6 +5,7 @@
 #include <list>
 #include <optional>
 
+#include "../scalar/scalar.h"
 #include "memory.h"
 #include "npuviz/launch.h"
 
@@ -74,6 +75,7 @@ void start_block(Group& group, int64_t place, int64_t block) {
 void end_block(Group& group) {
     for (Core& ended : group) {
         ended.log.send(ended.context, ended.stack.high);
+        scalar::end_trace(&ended);
         spare_stacks.push_back(ended.stack);
     }
     group.clear();

@@ -1,10 +1,17 @@
 // From a filled-in instruction to a row of the recording.
+#include "../scalar/scalar.h"
 #include "cores.h"
 #include "memory.h"
 
 namespace npuviz {
 
 namespace {
+
+// The engine's, at which `setup.steps` points.
+struct Counts {
+    int64_t rows, values, writes, deltas, changes, faults;
+    bool halted;
+};
 
 int64_t forced_ordering = -1;
 
@@ -59,6 +66,7 @@ void emit_ordered(Row& row, isa::Ordering ordering) {
     Operand* const operands = operands_of(row);
     if (OP_FACTS[row.opcode].operands == 2 && is_served(operands[0])) return emit_served(row, operands[1]);
     if (!admit(row)) return;
+    scalar::before_row(row, forced_ordering >= 0);
     const Here at = here();
     running->log.note(*setup.steps, at.user_frames, current_stack.high);
     emit_at(row, *at.place, forced_ordering < 0 ? ordering : isa::Ordering(forced_ordering));
@@ -72,7 +80,13 @@ void emit_at(Row& row, Place& place, isa::Ordering ordering) {
     const Site& site = site_for(row, place, ordering);
     int64_t values[MAX_WORDS];
     for (size_t at = 0; at < site.varying.size(); ++at) values[at] = row.words()[site.varying[at]];
-    while (const int64_t status = setup.issue(setup.machine, site.id, values)) ask::attend(status);
+    const Counts& counts = *reinterpret_cast<const Counts*>(setup.steps);
+    const int64_t faults = counts.faults;
+    int64_t status;
+    while ((status = setup.issue(setup.machine, site.id, values)) && !counts.halted) ask::attend(status);
+    if (counts.faults != faults) scalar::blame_arguments(true);
+    scalar::after_row(row);
+    if (status) ask::attend(status);
     for (const int result : OP_FACTS[row.opcode].results) {
         if (result) row.words()[result] = setup.machine_words[result];
     }

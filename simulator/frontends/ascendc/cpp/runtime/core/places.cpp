@@ -1,6 +1,7 @@
 // Call stacks, and the findings that are reported at them.
 #include "places.h"
 
+#include "../scalar/scalar.h"
 #include "cores.h"
 #include "memory.h"
 
@@ -72,7 +73,11 @@ void send_repeat_counts() {
     for (const auto& [finding, count] : std::exchange(repeats, {})) ask::repeat_finding(finding, count);
 }
 
-void report_error(const char* kind, const Message& message) { report_here(kind, "error", message); }
+void report_error(const char* kind, const Message& message) {
+    scalar::blame_arguments(false);
+    report_here(kind, "error", message);
+}
+
 void report_warning(const char* kind, const Message& message) { report_here(kind, "warning", message); }
 
 void stop(const char* kind, const Message& message) {

@@ -1,10 +1,13 @@
 // The user's code is compiled to call a hook before each read and write. Those that reach the chip's memory become
 // the scalar unit's loads and stores.
+#include "raw_access.h"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
 
+#include "../scalar/scalar.h"
 #include "cores.h"
 #include "memory.h"
 #include "npuviz/tiling_data.h"
@@ -21,11 +24,6 @@ struct {
     View view;
     Place* place = nullptr;
 } pending;
-
-bool is_chip_memory(uintptr_t address) {
-    if (address - current_stack.low < current_stack.high - current_stack.low) return false;
-    return address - ub_window < WINDOW_BYTES || allocation_near(address);
-}
 
 // The program is about to touch these bytes, even if they lie outside their allocation.
 void make_reachable(const View& view, uintptr_t address, size_t bytes) {
@@ -58,6 +56,13 @@ Place& begin_access(const View& view, uintptr_t address, size_t bytes, bool is_w
 // Scalar code reaches UB by pointer in ways that the vendor's compiler does order, such as `tensor(i)`.
 isa::Ordering raw_ordering() { return setup.auto_sync ? isa::Ordering::VECTOR_AUTO : isa::Ordering::NONE; }
 
+}  // namespace
+
+bool is_chip_memory(uintptr_t address) {
+    if (address - current_stack.low < current_stack.high - current_stack.low) return false;
+    return address - ub_window < WINDOW_BYTES || allocation_near(address);
+}
+
 void before_read(const void* pointer, size_t bytes) {
     const auto address = uintptr_t(pointer);
     if (!running && has_pinned_copies) check_host_access(pointer, bytes, false);
@@ -86,8 +91,6 @@ void before_write(void* pointer, size_t bytes) {
     pending.address = address, pending.view = view;
     pending.old_bytes.assign(static_cast<uint8_t*>(pointer), static_cast<uint8_t*>(pointer) + bytes);
 }
-
-}  // namespace
 
 void finish_raw_store() {
     if (!pending.place || !running) return;
@@ -171,12 +174,15 @@ void load_tiling(void* target, const void* source, size_t bytes) {
     // One source may read several structs, of which only one is for this tiling key.
     const Allocation* allocation = allocation_near(uintptr_t(source));
     const int64_t left = allocation ? allocation->start + allocation->bytes - uintptr_t(source) : bytes;
-    npuviz_memmove(target, source, std::clamp<int64_t>(left, 0, bytes));
+    const size_t copied = std::clamp<int64_t>(left, 0, bytes);
+    npuviz_memmove(target, source, copied);
+    scalar::note_copy(target, source, copied);
 }
 
 void save_tiling(void* target, size_t capacity, const void* data, size_t bytes) {
     if (bytes > capacity) stop("out-of-bounds", {"runtime.no-room-to-save", {{"size", bytes}, {"room", capacity}}});
     std::memcpy(target, data, bytes);
+    scalar::note_copy(target, data, bytes);
 }
 
 }  // namespace npuviz

@@ -2,6 +2,7 @@
 #include "core/host.h"
 #include "register/op_def.h"
 #include "register/tilingdata_base.h"
+#include "scalar/scalar.h"
 
 namespace npuviz {
 
@@ -79,7 +80,8 @@ void mirror_tiling(const void* data, const char* name, size_t bytes, void* targe
 }
 
 void end_mirror(const void* data, const char* name) {
-    if (const auto ended = mirrors.extract({data, name})) memcpy(ended.mapped().target, data, ended.mapped().bytes);
+    if (const auto ended = mirrors.extract({data, name}))
+        save_tiling(ended.mapped().target, SIZE_MAX, data, ended.mapped().bytes);
 }
 
 void call_undefined(const char* symbol) { ask::refuse_library(text_of("undefined symbol: %s", symbol)); }
@@ -125,7 +127,7 @@ extern "C" void npuviz_add_attribute(int64_t count, int64_t data, int64_t size_b
 }
 
 extern "C" void npuviz_run_tiling() {
-    guarded([] {
+    const auto tile = [] {
         const Operator& called = operators[called_name];
         if (called.parsing) context.compile_info = called.make_compile_info(), called.parsing(&context);
         if (called.tiling(&context) != ge::GRAPH_SUCCESS) return;
@@ -137,7 +139,10 @@ extern "C" void npuviz_run_tiling() {
         }
         ask::tiled(context.blocks, context.key, context.workspace_sizes[0], context.needs_zeros,
                    int64_t(context.data.GetData()), bytes, read);
-    });
+        scalar::pass_on_faults(context.data.GetData(), bytes);
+        scalar::check_launch(context.blocks, &context.workspace_sizes[0]);
+    };
+    guarded([&] { scalar::trace_host(tile); });
 }
 
 extern "C" void npuviz_infer_outputs() {
