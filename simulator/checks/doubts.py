@@ -56,13 +56,17 @@ def _is_explained_by(doubt: CaseDoubt, evidence: Evidence, finding: Finding) -> 
     """The operator's own function may have made an input larger, but the kernel must be right for all else."""
     if doubt.is_other_function:
         return True
-    if finding.kind != "out-of-bounds" or finding.step is None or not doubt.has_other_steps:
+    if finding.kind != "out-of-bounds" or finding.step is None or evidence.survey.is_stopped:
         return False
     inputs = {tensor.id for tensor in evidence.recording.arguments("inputs").values()}
-    return bool(finding.cells) and all(
-        access.tensor.id in inputs and not access.writes
-        for access in evidence.instruction(finding.step).accesses
-        if access.tensor.id == finding.cells[0].tensor
+    return (
+        doubt.has_other_steps
+        and bool(finding.cells)
+        and all(
+            access.tensor.id in inputs and not access.writes
+            for access in evidence.instruction(finding.step).accesses
+            if access.tensor.id == finding.cells[0].tensor
+        )
     )
 
 
@@ -85,5 +89,6 @@ def _loads_from(evidence: Evidence, inputs: list[Tensor]) -> NDArray[np.int64]:
 def _follows(evidence: Evidence, finding: Finding, loads: NDArray[np.int64]) -> bool:
     if finding.step is None or finding.kind in ("unwritten-output", "uninitialized", *_FATAL):
         return bool(loads.size)  # what was left undone may have been any block's work
-    contexts = evidence.recording.rows["context"]
-    return any((contexts[loads[loads < step]] == contexts[step]).any() for step in (finding.step, *finding.related))
+    contexts, last = evidence.recording.rows["context"], evidence.recording.steps - 1
+    steps = [min(step, last) for step in (finding.step, *finding.related)]  # a stop may come after the last row
+    return bool(loads.size) and any((contexts[loads[loads <= step]] == contexts[step]).any() for step in steps)

@@ -17,7 +17,9 @@ def test_operator_runs_unmodified(name):
     run = npuviz.run(operators_folder() / case.file, entry=case.entry, args=case.args, inputs=inputs)
     errors = [finding for finding in run.findings if finding.severity == "error"]
     if name in OVERRUNS:
-        assert {finding.line for finding in errors if finding.kind == "out-of-bounds"} == OVERRUNS[name]
+        overruns = [finding for finding in run.findings if finding.kind == "out-of-bounds"]
+        unused = [finding for finding in overruns if "No output depends on the extra bytes" in finding.message]
+        assert {finding.line for finding in overruns if finding in errors + unused} == OVERRUNS[name]
     else:
         assert [(finding.line, finding.message) for finding in errors] == []
         assert case.error(inputs, list(run.outputs.values())) <= case.tolerance

@@ -33,9 +33,9 @@ def spec(array, format_name="ND"):
 
 
 def outputs(path, chip, args, inputs, faults=(), **keywords):
-    """`faults` are the kinds of error that the kernel really has."""
+    """`faults` are the kinds of error that the kernel really has, with any read past the end that goes unused."""
     run = npuviz.run(Path(os.environ["NPUVIZ_TIK_CORPUS"], path), chip=chip, args=args, inputs=inputs, **keywords)
-    errors = [finding for finding in run.findings if finding.severity == "error"]
+    errors = [one for one in run.findings if one.severity == "error" or "on the extra bytes" in one.message]
     assert {finding.kind for finding in errors} == set(faults), [(each.line, each.message) for each in errors]
     return list(run.outputs.values())
 
