@@ -50,3 +50,7 @@ def test_choices_get_their_names_and_scales_are_inverted_where_the_function_does
     given = {"self": tensor(4), "paddingMode": 1, "scalesH": 4.0, "scalesW": 2.0, "out": tensor(4)}
     got = called([X, Y], attributes, "launch(1.0 / scalesH, scalesW);", **given)
     assert [got[one.name] for one in attributes] == ["border", 0.25, 2.0]
+
+
+def test_an_output_that_the_function_casts_has_the_definitions_type(called):
+    assert called([X, Y], self=tensor(4), out=Operand("float16", (4,)))["y"].dtype == "float32"

@@ -243,6 +243,19 @@ def test_a_script_that_lacks_a_package_for_one_type_is_asked_for_the_next(bringi
     assert (run.summary()["case"]["name"], run.summary()["compared"]) == ("sixteen", ["y"])
 
 
+def test_an_attribute_that_is_not_stated_is_zero_if_it_has_no_default_that_serves(tmp_path):
+    project = shutil.copytree(PROGRAMS / "affine", tmp_path / "affine")
+    host, data = project / "op_host/affine.cpp", project / "tests/ut/op_kernel/data"
+    text = host.read_text().replace(".Float(1);", '.Float(1); Attr("mode").Int(1); Attr("dim").Int();')
+    host.write_text(text.replace("% 8 ||", "% 8 || *context->GetAttrs()->GetInt(1) ||"))
+    data.mkdir(parents=True)
+    (data / "gen_data.py").write_text(KERNEL_TEST_DATA.replace("SCALE", "1"))
+    (data.parent / "test.cpp").write_text(KERNEL_TEST)
+    assert npuviz.run(project).summary()["compared"] == ["y"]
+    with pytest.raises(npuviz.LoadError, match="refuses"):
+        npuviz.run(project, kwargs={"mode": 1})
+
+
 def test_of_doubtful_cases_the_least_doubtful_runs(bringing):
     def listed(function, size):
         tensors = [{"name": name, "type": "tensor", "dtype": "fp32", "shape": [size]} for name in ("beta", "self")]

@@ -94,9 +94,9 @@ def bind_results(results: list[Argument], signature: Signature, binding: Binding
         value = _shaped_for(ports[place], results[position].value)
         listed = signature.dtypes_for(ports[place], binding.tensors)
         if members(value) and listed and members(value)[0].dtype not in listed:
-            if not members(value)[0].expected:
+            if not (members(value)[0].expected or binding.doubts):  # else an aclnn function may cast it
                 raise Unusable(Message("cases.other-types", types=f"{ports[place].name} {members(value)[0].dtype}"))
-            changed = [replace(each, dtype=listed[0]) for each in members(value)]
+            changed = [replace(each, dtype=listed[0], contents=None) for each in members(value)]
             value = changed if isinstance(value, list) else changed[0]
         binding.tensors[ports[place]] = value
     binding.tensors = signature.fitted(binding.tensors)

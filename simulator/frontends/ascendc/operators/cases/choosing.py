@@ -151,15 +151,22 @@ class _Search:
                     self._tries[source] = _TRIES_FOR_A_FILE
 
     def _accepted(self, fitted: Fitted) -> Choice:
-        """A case may leave out an output's axes of size 1, where the tiling function wants them."""
+        """As it is, or else mended. The error is the tiling function's for the case as it is."""
         try:
             return self._tiled(fitted)
         except HostCrash:
             raise
-        except LoadError:
-            if not (reshaped := self._fitter.reshaped(fitted)):
+        except LoadError as error:
+            refusal = error
+        for mend in (self._fitter.reshaped, self._fitter.with_modes_off):
+            try:
+                if mended := mend(fitted):
+                    return self._tiled(mended)
+            except HostCrash:
                 raise
-        return self._tiled(reshaped)
+            except LoadError:
+                continue
+        raise refusal
 
     def _tiled(self, fitted: Fitted) -> Choice:
         signature, tensors = self._fitter.signature, fitted.binding.tensors

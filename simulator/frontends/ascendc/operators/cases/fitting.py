@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from simulator.errors import LoadError
 from simulator.frontends.ascendc.host.arguments import with_contents
-from simulator.frontends.ascendc.opdef.description import Port
+from simulator.frontends.ascendc.opdef.description import Kind, Port
 from simulator.frontends.ascendc.operators.cases.binding import Binding, bind, bind_results
 from simulator.frontends.ascendc.operators.cases.goldens import pair_goldens
 from simulator.frontends.ascendc.operators.cases.outputs import inferred_outputs
@@ -109,6 +109,15 @@ class Fitter:
             if [size for size in own.shape if size != 1] == [size for size in theirs.shape if size != 1]:
                 changed[port] = replace(own, shape=theirs.shape)
         return replace(fitted, binding=replace(binding, tensors=binding.tensors | changed)) if changed else None
+
+    def with_modes_off(self, fitted: Fitted) -> Fitted | None:
+        """An aclnn function may pass 0 for an attribute that it does not take, whatever the definition's default."""
+        binding = fitted.binding
+        unset = (one for one in self.signature.attributes if one.name not in binding.attributes)
+        zeros = {one.name: 0 for one in unset if one.kind is Kind.INT and one.default != 0}
+        if not zeros or not any(doubt.id == "cases.doubt-defaults" for doubt in binding.doubts):
+            return None
+        return replace(fitted, binding=replace(binding, attributes=binding.attributes | zeros))
 
     def _inputs(self, binding: Binding) -> dict[Port, Tensors]:
         return {port: binding.tensors[port] for port in self.signature.inputs}
