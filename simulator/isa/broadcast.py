@@ -64,11 +64,15 @@ def _broadcast_regions(fill: BlockFill, bench: Bench) -> None:
 
 @export
 def _broadcast(fill: BlockFill, bench: Bench) -> None:
-    size = size_of(fill.src.dtype)
-    for position in range(8 * fill.repeat):
-        bits, target = load_bits(fill.src.pointer + position * size, size), _block_address(fill, position)
-        for offset in range(0, BLOCK, size):
-            store_bits(target + offset, size, bits)
+    """A repeat reads its eight elements before it writes, so they may lie in its first block."""
+    size, elements = size_of(fill.src.dtype), int_vector(bench, 0)
+    for repeat in range(fill.repeat):
+        for block in range(8):
+            elements[block] = load_bits(fill.src.pointer + (8 * repeat + block) * size, size)
+        for block in range(8):
+            target = _block_address(fill, 8 * repeat + block)
+            for offset in range(0, BLOCK, size):
+                store_bits(target + offset, size, elements[block])
 
 
 @export

@@ -49,8 +49,8 @@ def with_windows(load):
 CASES = {
     "long forms": Case(LOADS + MAD + store(), {"a": A, "b": B}, PRODUCT),
     "packed forms": Case(
-        f"""{TO_NZ}((half*)0, a.GetPhyAddr(), {word(at4=1, at16=16, at32=32)}, {word(at0=32, at16=16, at32=1)}); settle();
-        load_cbuf_to_ca((half*)0, (half*)0, {word(at16=2, at24=1)}, false); {B_TO_L0}
+        f"""{TO_NZ}((half*)0, a.GetPhyAddr(), {word(at4=1, at16=16, at32=32)}, {word(at0=32, at16=16, at32=1)});
+        settle(); load_cbuf_to_ca((half*)0, (half*)0, {word(at16=2, at24=1)}, false); {B_TO_L0}
         mad({OPERANDS}, {word(at0=16, at12=32, at24=16, at63=1)}); settle(); set_nd_para(1);
         copy_matrix_cc_to_gm(c.GetPhyAddr(), (float*)0, {word(at4=16, at16=16, at32=16)},
                              {word(at0=16, at34=1, at39=1, at43=1)});""",

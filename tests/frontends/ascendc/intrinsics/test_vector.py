@@ -168,6 +168,7 @@ REDUCTIONS = [
 ]
 MOVES = [
     Piece("vbrcb(D, A, 1, 8, 2)", (U32,), lambda d, a, *_: a[:16].repeat(8)),
+    Piece("vbrcb(D, D, 1, 8, 1)", (U32,), lambda d, *_: d[:8].repeat(8)),
     Piece("vtranspose(D, A)", (U16,), lambda d, a, *_: a[:256].reshape(16, 16).T),
     Piece(
         "vgatherb(D, B, SLOT, 8, 1, 1)",
