@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from simulator.frontends.ascendc.build.cpp_text import closing, marked, opening, quoted
 from simulator.frontends.ascendc.build.kernels import declarations, is_in_c_library, parameters_of
+from simulator.frontends.ascendc.build.local_pointers import pointer_edits
 from simulator.frontends.ascendc.build.preprocessed import Preprocessed, on_one_line
-from simulator.frontends.ascendc.build.ub_pointers import ub_edits
+from simulator.frontends.ascendc.build.pto import pto_edits
 
 _Edit = tuple[int, int, str]  # replaces from one position up to another
 
@@ -21,7 +22,8 @@ _KIND_TEST = re.compile(r"(\bif\s+)?__npuviz_kind_test__")
 
 def as_cpp(unit: Preprocessed) -> Preprocessed:
     code, pieces, position = unit.code, [], 0
-    for start, end, replacement in sorted([*_blanks(code), *ub_edits(code), *_launches(unit), *_kernels(unit)]):
+    edits = [*_blanks(code), *pointer_edits(code), *pto_edits(code), *_launches(unit), *_kernels(unit)]
+    for start, end, replacement in sorted(edits):
         if start >= position:  # else it lies in a marker that is gone
             pieces += [unit.text[position:start], replacement]
             position = end

@@ -3,6 +3,7 @@
 from simulator.chip import Buffer
 from simulator.dtypes import DType
 from simulator.frontends.ascendc.host.places import Places
+from simulator.frontends.ascendc.host.pto_tiles import PtoTiles
 from simulator.frontends.ascendc.host.tensor_names import TensorNames
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Declaration, Frame
@@ -16,6 +17,7 @@ class LocalTensors:
         self._first_owners: dict[tuple[Frame, str], str] = {}
         self._tensors: dict[tuple[int, int, int], int] = {}
         self._families: dict[tuple[str | Frame, ...], int] = {}
+        self._pto_tiles = PtoTiles(recorder, places)
         self._scopes: dict[tuple[int, int], int] = {}
 
     def on_label(self, place: int, text: str = "") -> int:
@@ -41,6 +43,11 @@ class LocalTensors:
         if placed not in self._tensors:
             self._tensors[placed] = self._recorder.place(*placed, copy)
         return self._tensors[placed], placed[0]
+
+    def on_pto_tile(
+        self, place: int, buffer: int, dtype: int, address: int, rows: int, columns: int, order: int
+    ) -> tuple[int, int, int]:
+        return self._pto_tiles.declare(place, buffer, dtype, address, rows, columns, order)
 
     def on_tile_family(self, place: int) -> int:
         """The same for the lines of one call of the function that asks a library for tiles."""

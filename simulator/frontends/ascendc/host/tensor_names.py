@@ -57,6 +57,11 @@ class TensorNames:
     def first_argument(self, place: Place) -> str:
         return self._passed_in(place, 0, _last_name("".join(self._call(place, 0).arguments[:1])))
 
+    def users_argument(self, place: Place, position: int) -> str:
+        """Of the user's call into a header library."""
+        arguments = self._call(place, place.library_depth).arguments
+        return self._passed_in(place, place.library_depth, _last_name("".join(arguments[position:][:1])))
+
     def _followed(self, place: Place, depth: int, name: str, call: _Call) -> str:
         """Out through `return`s and parameters."""
         function = self._function_at(place.frames[depth])

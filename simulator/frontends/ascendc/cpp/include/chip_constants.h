@@ -1,7 +1,7 @@
 // The constants that differ between chips. They follow the chip's macros, and so are not precompiled.
 #pragma once
 
-#include "npuviz/language.h"
+#include "npuviz/constants.h"
 
 namespace AscendC {
 

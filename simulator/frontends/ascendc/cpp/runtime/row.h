@@ -1,6 +1,7 @@
 // The parts that the generated instruction structs are made of.
 #pragma once
 
+#include "npuviz/constants.h"
 #include "npuviz/view.h"
 
 namespace npuviz {

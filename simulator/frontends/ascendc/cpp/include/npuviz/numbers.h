@@ -102,18 +102,6 @@ using fp8_e8m0_t = uint8_t;
 using fp4x2_e2m1_t = uint8_t;
 using fp4x2_e1m2_t = uint8_t;
 
-namespace AscendC {
-using ::bfloat16_t;
-using ::fp8_e8m0_t;
-using ::half;
-using ::int4b_t;
-
-template <class T>
-struct SizeOfBits {
-    static constexpr uint32_t value = std::is_same_v<const T, const int4b_t> ? 4 : 8 * sizeof(T);
-};
-}  // namespace AscendC
-
 namespace npuviz {
 
 // Anything else counts as unsigned integers of its size, or as bytes.

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "npuviz/constants.h"
 #include "npuviz/intrinsics/scalar.h"
 
 namespace npuviz {

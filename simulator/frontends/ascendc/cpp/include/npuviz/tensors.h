@@ -1,6 +1,7 @@
 // LocalTensor and GlobalTensor: each is a View with an element type.
 #pragma once
 
+#include "npuviz/constants.h"
 #include "npuviz/view.h"
 
 namespace AscendC {
@@ -52,7 +53,6 @@ AscendC::TTagType& user_tag(const View& view);
 AscendC::TBuffAddr buffer_address(const View& view);
 // Nothing on the chip holds such a tensor to its length, so it may reach to the end of its buffer.
 View tensor_at_address(const AscendC::TBuffAddr& address, DType dtype);
-View array_in_ub(const char* name, int64_t bytes, DType dtype);  // the same memory each time that its line runs
 
 // A local tensor's `address_`. Assigning to a field moves the tensor.
 struct TensorAddress {

@@ -5,6 +5,7 @@
 
 #include "cores.h"
 #include "memory.h"
+#include "npuviz/intrinsics/operands.h"
 
 namespace npuviz {
 
@@ -231,13 +232,15 @@ AscendC::TBuffAddr buffer_address(const View& view) {
     return {uint32_t(bytes_of(view.dtype, view.count)), uint32_t(local_address(view)), handle, view.position, view};
 }
 
-View array_in_ub(const char* name, int64_t bytes, DType dtype) {
+View array_in(Buffer buffer, const char* name, int64_t bytes, DType dtype) {
     struct Arrays : CoreState {
         std::map<std::pair<int64_t, std::string>, int64_t> addresses;
     };
     auto [array, is_new] = per_core<Arrays>().addresses.try_emplace({here().place->id, name});
-    if (is_new) array->second = allocate_labelled(Buffer::UB, round_up(bytes, BLOCK_BYTES), 1, new_label(name));
-    return local_tensor(name, Buffer::UB, array->second, round_up(bytes, BLOCK_BYTES), dtype);
+    constexpr int64_t ALIGNMENTS[BUFFER_COUNT] = {1, 32, 512, 512, 1024, 32, 64, 128, 1};  // by Buffer
+    const int64_t size = round_up(bytes, ALIGNMENTS[int(buffer)]);
+    if (is_new) array->second = allocate_labelled(buffer, size, 1, new_label(name));
+    return local_tensor(name, buffer, array->second, size, dtype);
 }
 
 int32_t tensor_at(Buffer buffer, int64_t address) {

@@ -19,7 +19,7 @@ View view_of(Buffer buffer, Pointer pointer) {
     if (buffer == Buffer::GM || allocation) {
         stop("illegal-operand", {"intrinsics.wrong-memory", {{"buffer", name_of(buffer)}}});
     }
-    return view_at(buffer, uint32_t(pointer.address), pointer.dtype);
+    return local_view(buffer, uint32_t(pointer.address), pointer.dtype);
 }
 
 uint64_t packed(std::initializer_list<Field> fields) {

@@ -7,6 +7,7 @@
 namespace npuviz::intrinsic {
 
 View view_of(Buffer buffer, Pointer pointer);
+View local_view(Buffer buffer, uint32_t address, DType dtype);
 inline View in_ub(Pointer pointer) { return view_of(Buffer::UB, pointer); }
 // For an instruction that moves words of one size: the pointer's own type if it has that size.
 inline Pointer sized(Pointer pointer, DType word) {

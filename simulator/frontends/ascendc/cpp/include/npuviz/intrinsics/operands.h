@@ -5,7 +5,8 @@
 
 namespace npuviz {
 
-View array_in_ub(const char* name, int64_t bytes, DType dtype);  // the same memory each time that its line runs
+// The same memory each time that its line runs.
+View array_in(Buffer buffer, const char* name, int64_t bytes, DType dtype);
 
 }  // namespace npuviz
 
@@ -39,8 +40,8 @@ constexpr int64_t field(uint64_t word, int first_bit, int width) {
 
 uint64_t reachable_in_ub(uint64_t address);
 
-// On the chip an address in UB is an offset from zero. build/rewriting.py puts this after each cast to a `__ubuf__`
-// pointer, so that scalar code can follow the result.
+// On the chip an address in UB is an offset from zero. build/local_pointers.py puts this after each cast to a
+// `__ubuf__` pointer, so that scalar code can follow the result.
 struct IntoUb {
     uint64_t address;
 
@@ -53,8 +54,8 @@ struct IntoUb {
 };
 
 template <class Array>
-Array& ub_array(const char* name) {
-    return *(Array*)address_of(array_in_ub(name, sizeof(Array), dtype_of<std::remove_all_extents_t<Array>>));
+Array& local_array(Buffer buffer, const char* name) {
+    return *(Array*)address_of(array_in(buffer, name, sizeof(Array), dtype_of<std::remove_all_extents_t<Array>>));
 }
 
 }  // namespace npuviz::intrinsic

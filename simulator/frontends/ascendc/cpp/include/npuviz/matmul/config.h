@@ -2,6 +2,7 @@
 #pragma once
 
 #include "npuviz/matmul/tiling.h"
+#include "npuviz/constants.h"
 #include "npuviz/view.h"
 
 // lib/matmul_intf.h makes these names global.

@@ -4,6 +4,7 @@
 #include "exe_graph/runtime/tensor.h"
 #include "npuviz/platform.h"
 #include "npuviz/tiling_data.h"
+#include "npuviz/constants.h"
 #include "npuviz/view.h"
 
 namespace gert {

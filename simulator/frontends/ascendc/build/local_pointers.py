@@ -1,32 +1,34 @@
-"""What the qualifier `__ubuf__` means to scalar code: the edits that make its arrays and pointers lead to UB."""
+"""What qualifiers such as `__ubuf__` mean: the edits that make arrays and pointers lead to a core's buffers."""
 
 import re
 from collections.abc import Iterator
 
 from simulator.frontends.ascendc.build.cpp_text import closing, quoted, without_template_arguments
 
-_MARK = r"__npuviz_ubuf__\(\)"
+_MARK = r"__npuviz_in_ub__\(\)"
 _QUALIFIED = rf"\s*(?:(?:const|volatile)\s+)*{_MARK}"
-_ARRAY = re.compile(rf"{_MARK}\s+(?P<type>[\w:]+)\s+(?P<name>\w+)\s*(?P<sizes>\[[^;=]*\])(?=\s*;)")
+_ARRAY = re.compile(
+    r"__npuviz_in_(?P<buffer>\w+)__\(\)\s+(?P<type>[\w:]+)\s+(?P<name>\w+)\s*(?P<sizes>\[[^;=]*\])(?=\s*;)"
+)
 _BRACKETED_TYPE = re.compile(rf"\({_QUALIFIED}")
-_NAMED_CAST = re.compile(rf"\breinterpret_cast\s*(?P<type><){_QUALIFIED}")
+_NAMED_CAST = re.compile(rf"reinterpret_cast\s*(?P<type><){_QUALIFIED}")
 _CALLED = re.compile(r"(?:\b(?!return\b|else\b)\w+|[>\]])\s*$")
 _OPERAND = re.compile(r"\s*(?!(?:const|noexcept|nullptr|__null)\b)[\w(&*:]")
 _INTO_UB = "npuviz::intrinsic::IntoUb"
 
 
-def ub_edits(code: str) -> Iterator[tuple[int, int, str]]:
+def pointer_edits(code: str) -> Iterator[tuple[int, int, str]]:
     """Each replaces from one position up to another."""
     yield from _arrays(code)
     yield from _casts(code)
 
 
 def _arrays(code: str) -> Iterator[tuple[int, int, str]]:
-    """An array that is declared `__ubuf__` lies in UB, not on the stack."""
+    """An array that is declared with such a qualifier lies in that buffer, not on the stack."""
     for array in _ARRAY.finditer(code):
         yield *array.span("type"), "auto&"
-        yield array.start("sizes"), array.start("sizes"), f" = npuviz::intrinsic::ub_array<{array['type']}"
-        yield array.end(), array.end(), f">({quoted(array['name'])})"
+        yield array.start("sizes"), array.start("sizes"), f" = npuviz::intrinsic::local_array<{array['type']}"
+        yield array.end(), array.end(), f">(npuviz::Buffer::{array['buffer'].upper()}, {quoted(array['name'])})"
 
 
 def _casts(code: str) -> Iterator[tuple[int, int, str]]:
