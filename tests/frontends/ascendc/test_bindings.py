@@ -6,6 +6,7 @@ from simulator.frontends.ascendc.opdef.description import Attribute, Kind, Port
 from simulator.frontends.ascendc.operators.cases.binding import bind
 from simulator.frontends.ascendc.operators.cases.signature import Signature
 from simulator.frontends.ascendc.project.cases.model import Argument, Material, Operand, Order
+from simulator.frontends.ascendc.project.samples.script_variables import small_variables
 
 FLOAT = ("DT_FLOAT",)
 X, Y = Port("x", False, dtypes=FLOAT), Port("y", True, dtypes=FLOAT)
@@ -54,3 +55,15 @@ def test_choices_get_their_names_and_scales_are_inverted_where_the_function_does
 
 def test_an_output_that_the_function_casts_has_the_definitions_type(called):
     assert called([X, Y], self=tensor(4), out=Operand("float16", (4,)))["y"].dtype == "float32"
+
+
+def test_a_scripts_small_variables_are_found_with_its_options():
+    script = """
+import argparse, inspect
+limit, many, dim = 1, list(range(100)), "(0, 2)"
+def save(limit, options):
+    return small_variables(inspect.currentframe(), "script")
+found = save("7.5", argparse.Namespace(reduction="sum"))
+"""
+    exec(compile(script, "script", "exec"), names := {"small_variables": small_variables})
+    assert names["found"] == {"limit": 7.5, "dim": [0, 2], "reduction": "sum"}

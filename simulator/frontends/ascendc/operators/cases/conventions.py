@@ -58,7 +58,8 @@ def as_launched(
 
 def kept_back(arguments: list[Argument], signature: Signature) -> set[str]:
     """The names of those that a function keeps to itself. Of a gradient's `self`, it may want only the shape."""
-    slots = {plain_name(slot.name) for slot in (*signature.inputs, *signature.attributes)}
+    slots = {plain_name(port.name) for port in signature.inputs}
+    slots |= {plain_name(attribute.name) for attribute in signature.attributes}
     names = {one.name for one in arguments if plain_name(one.name) in {*_FOR_ACLNN, _RESULT} - slots}
     tensors = [plain_name(one.name) for one in arguments if one.is_tensor]
     takes_one = sum(any("FLOAT" in name for name in port.dtypes) for port in signature.inputs) == 1

@@ -1,6 +1,8 @@
 """The small values that a script's variables hold as it saves a file. They tell what it computed with."""
 
 import ast
+from argparse import Namespace
+from collections import ChainMap
 from contextlib import suppress
 from types import FrameType
 from typing import Any
@@ -11,11 +13,16 @@ _MOST_ITEMS, _LONGEST_TEXT = 16, 80
 
 
 def small_variables(frame: FrameType | None, script: str) -> dict[str, Any]:
-    """Of the script's frames from this one outwards, as JSON holds them. The innermost of a name wins."""
+    """Of the script's frames from this one outwards, as JSON holds them. The innermost of a name wins.
+
+    The options that argparse has read count as variables.
+    """
     found: dict[str, Any] = {}
     while frame:
         if frame.f_code.co_filename == script:
-            values = {name: _small(value) for name, value in frame.f_locals.items() if not name.startswith("_")}
+            options = [vars(value) for value in frame.f_locals.values() if isinstance(value, Namespace)]
+            named = ChainMap(dict(frame.f_locals), *options)
+            values = {name: _small(value) for name, value in named.items() if not name.startswith("_")}
             found = {name: value for name, value in values.items() if value is not None} | found
         frame = frame.f_back
     return found
