@@ -127,7 +127,7 @@ if [ ! -x "$python" ] || [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
 else
     # shellcheck disable=SC2086
     case ${1-} in
-        run | list | --version | --help | -h) ;;
+        run | test | list | --version | --help | -h) ;;
         *) debian_packages $qt_libraries ;;
     esac
 fi
@@ -138,7 +138,7 @@ case ${1-} in
         cd "$root"
         exec "$python" -m pytest -n auto --maxprocesses 8 --dist loadfile "$@"
         ;;
-    run | list | shot | export | diff | --version | --help | -h) ;;
+    run | test | list | shot | export | diff | --version | --help | -h) ;;
     *)
         if [ "$(uname)" != Darwin ] && [ -z "${DISPLAY-}${WAYLAND_DISPLAY-}${QT_QPA_PLATFORM-}" ]; then
             say "there is no display, so here is a picture of the window instead"

@@ -13,6 +13,7 @@ from npuviz.api.run import Run
 from npuviz.cli import report
 from npuviz.cli.batch import Batch, run_all
 from npuviz.cli.options import parse_cores, parse_cycles, with_program_words, with_run_options
+from npuviz.cli.pytest_command import run_pytest
 from npuviz.cli.statuses import CLEAN, COULD_NOT_START, FAULTY, INTERRUPTED
 from npuviz.cli.window import open_target
 from npuviz.launch.bundled import bundled
@@ -170,6 +171,12 @@ def _run_all(folder: str | None, batch: Batch, as_json: bool) -> int:
     if as_json:
         _print_json(outcome)
     return COULD_NOT_START if any("error" in run for run in outcome["runs"]) else CLEAN if outcome["ok"] else FAULTY
+
+
+@app.command("test", context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False)
+def _test(context: typer.Context) -> int:
+    """Run pytest with a simulated NPU. An error finding fails a test, and --save DIR keeps its run."""
+    return run_pytest(context.args)
 
 
 @app.command("export")

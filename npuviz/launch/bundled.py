@@ -3,7 +3,9 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from npuviz.launch.launch_file import LAUNCH_FILE_NAME, read_launch_file
 from npuviz.launch.source_kinds import language_of
@@ -38,9 +40,17 @@ def bundled_folders() -> dict[str, Path]:
 
 
 def bundled() -> list[BundledKernel]:
-    """In teaching order."""
-    catalog = tomllib.loads((data_folder("resources") / "catalog.toml").read_text(encoding="utf-8"))
-    folders = bundled_folders()
-    return [
-        BundledKernel(name, folders[name]) for name in dict.fromkeys([*catalog["order"], *folders]) if name in folders
-    ]
+    """Those that can run here, in teaching order."""
+    folders, absent = bundled_folders(), missing_packages()
+    names = dict.fromkeys([*_catalog()["order"], *folders])
+    return [BundledKernel(name, folders[name]) for name in names if name in folders and name not in absent]
+
+
+def missing_packages() -> dict[str, list[str]]:
+    """By the kernels that need them."""
+    absent = {name: [each for each in needs if not find_spec(each)] for name, needs in _catalog()["needs"].items()}
+    return {name: packages for name, packages in absent.items() if packages}
+
+
+def _catalog() -> dict[str, Any]:
+    return tomllib.loads((data_folder("resources") / "catalog.toml").read_text(encoding="utf-8"))

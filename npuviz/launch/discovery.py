@@ -56,6 +56,12 @@ def find_launch_files(root: Path) -> LaunchFiles:
     return found
 
 
+def is_launch_file(path: Path) -> bool:
+    """One that cannot be read counts, so that it gets its error."""
+    _sort_file(path, found := LaunchFiles())
+    return bool(found.files or found.unreachable)
+
+
 def _sort_file(path: Path, found: LaunchFiles) -> None:
     is_toml = path.suffix.lower() == ".toml" and path.name not in _OF_OTHER_TOOLS
     try:

@@ -8,5 +8,5 @@ from simulator.frontends.job import Job
 
 def cases_of(job: Job) -> list[Case]:
     """Only an operator project has any. Its files are read, and nothing is compiled or run."""
-    is_operator = source_kind(job.source).builds and operator_folder(job.source)
+    is_operator = source_kind(job.source).language == "Ascend C" and operator_folder(job.source)
     return find_cases(job) if is_operator else []

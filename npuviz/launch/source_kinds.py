@@ -24,6 +24,7 @@ _PYTHON = SourceKind(
     "simulator.frontends.python_host:run_python",
     ("case", "blocks", "sources", "include_dirs", "defines", "auto_sync"),
 )
+_TORCH = SourceKind("PyTorch", "simulator.frontends.bindings.run:prepare", ("case", "blocks"), builds=True)
 _CPP = SourceKind(
     "Ascend C",
     "simulator.frontends.ascendc.run:prepare",
@@ -34,6 +35,8 @@ SAVED_RUN = SourceKind(
     "a saved run", "simulator.archive.restoring:restore", recorder="simulator.recording.restorer:Restorer"
 )
 _PYTHON_MARKS = {"PyPTO": r"\b(import|from) pypto\b", "TIK": r"\bTik\(", "TBE DSL": r"\bplaceholder\("}
+_KERNEL_LANGUAGES = {"te", "tbe", "topi", "impl", "mindspore", "pypto"}
+_IMPORTS = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 SOURCE_KINDS = {".py": _PYTHON, ".npurun": SAVED_RUN} | dict.fromkeys(SUFFIXES, _CPP)
 
@@ -43,7 +46,18 @@ def source_kind(source: Path) -> SourceKind:
     if kind is None:
         known = "Python (.py), Ascend C (.asc, .cpp), launch files (.toml) and saved runs (.npurun)"
         raise LoadError(f"npuviz opens {known}, and this is none of them", str(source))
-    return kind
+    return _TORCH if kind is _PYTHON and _is_for_torch(source) else kind
+
+
+def _is_for_torch(source: Path) -> bool:
+    """It imports torch, and none of the vendor's kernel languages."""
+    try:
+        text = read_text(source)
+    except LoadError:  # its run will say so
+        return False
+    lists = (found[1] or found[2] for found in _IMPORTS.finditer(text))
+    imported = {name for each in lists for name in re.findall(r"(?:^|,)\s*(\w+)", each)}
+    return bool(imported & {"torch", "torch_npu"}) and not imported & _KERNEL_LANGUAGES
 
 
 def language_of(source: Path) -> str:

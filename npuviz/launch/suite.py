@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from npuviz.launch.bundled import bundled, bundled_folders
+from npuviz.launch.bundled import bundled, bundled_folders, missing_packages
 from npuviz.launch.discovery import find_launch_files
 from npuviz.launch.process import execute
 from npuviz.launch.process.watching import Watch
@@ -26,6 +26,8 @@ def find_cases(folder: str | None, tell_skipped: Callable[[str, str], None]) -> 
     `tell_skipped` gets the name of what is left out, and why.
     """
     if not folder:
+        for name, packages in missing_packages().items():
+            tell_skipped(name, f"it needs {' and '.join(packages)}")
         return [Case(each.name, each.name, each.faulty) for each in bundled()]
     root = Path(folder)
     if not root.is_dir():

@@ -15,9 +15,9 @@ from simulator.frontends import standins
 from simulator.frontends.entries import list_entries, obvious_entry, parse_source
 from simulator.frontends.hosting import Host, SelfLaunching, begin_hosting
 from simulator.frontends.job import EntryNeedsArguments, Job
+from simulator.frontends.locating import located
 from simulator.frontends.script_files import keeping_files
 from simulator.frontends.specs import TensorSpec, parse_tensor_spec
-from simulator.frontends.user_code import where_raised
 from simulator.hints import did_you_mean
 from simulator.messages import Message
 from simulator.recording.recorder import Recorder
@@ -48,7 +48,7 @@ def run_python(job: Job, recorder: Recorder) -> None:
         with keeping_files(job, recorder):
             _run(host)
     except LoadError as error:
-        raise _located(error, error, job) from None
+        raise located(error, error, job.source) from None
     except (Exception, SystemExit) as error:
         if recorder.launches:
             raise
@@ -175,11 +175,4 @@ def _as_load_error(error: BaseException, job: Job) -> LoadError:
     if isinstance(error, SyntaxError):
         return LoadError(f"syntax error: {error.msg}", error.filename, error.lineno)
     said = traceback.format_exception_only(error)[-1].strip()
-    return _located(LoadError(f"the program stopped before any launch, with {said}"), error, job)
-
-
-def _located(error: LoadError, cause: BaseException, job: Job) -> LoadError:
-    if error.file:
-        return error
-    where = where_raised(cause, job.source)
-    return type(error)(error.message, *((where.file, where.line) if where else (str(job.source),)))
+    return located(LoadError(f"the program stopped before any launch, with {said}"), error, job.source)

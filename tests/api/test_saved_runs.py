@@ -12,7 +12,6 @@ import pytest
 import zstandard
 
 import npuviz
-from npuviz.launch.bundled import bundled_folders
 from npuviz.model.bookmarks import Bookmark
 from simulator.archive import container
 from simulator.findings import Finding
@@ -57,7 +56,7 @@ def rewritten(source, target, change):
     return target
 
 
-@pytest.mark.parametrize("kernel", bundled_folders())
+@pytest.mark.parametrize("kernel", npuviz.kernels())
 def test_a_bundled_kernel_loads_as_it_was_saved(kernel, tmp_path):
     run = npuviz.run(kernel)
     run.save(tmp_path / "run.npurun")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from npuviz.launch.command_line import command_for, in_order, restated
 from npuviz.launch.process.postmortem import add_fault
-from npuviz.launch.process.running import RunningJob
+from npuviz.launch.process.running import RunningJob, Start
 from npuviz.launch.process.shortages import blaming_the_machine, require_room
 from npuviz.launch.process.uncompared import add_if_uncompared
 from npuviz.launch.process.watching import STEPS_ANALYSED_A_SECOND, Pace, Watch
@@ -38,10 +38,11 @@ def execute(
     cancel: threading.Event | None = None,
     expect_more: bool = True,
     watch: Watch | None = None,
+    start: Start | None = None,
 ) -> Result:
     """Blocks until the run ends. With `expect_more`, the warm process gets ready for any other run meanwhile."""
     execution = _Execution(job, progress or (lambda message: None), cancel or threading.Event(), watch or Watch())
-    with RunningJob(job, expect_more=expect_more) as running:
+    with RunningJob(job, expect_more=expect_more, start=start) as running:
         return execution.follow(running)
 
 
@@ -85,7 +86,7 @@ class _Execution:
                 self._heed_watch(running)
             if running.progress != announced:
                 self._report(announced := running.progress)
-            elif running.has_begun and time.monotonic() - reported > _PROGRESS_SECONDS:
+            elif running.has_begun and not running.is_building and time.monotonic() - reported > _PROGRESS_SECONDS:
                 reported, steps = time.monotonic(), running.steps
                 self._report(f"Running: {steps:,} instructions" if steps else "Running")
 

@@ -52,10 +52,12 @@ class Timers:
         faulthandler.cancel_dump_traceback_later()
         if sys.platform != "win32":
             alarm = signal.setitimer(signal.ITIMER_REAL, 0)
-        yield
-        if sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_REAL, *alarm)
-        self._start(max(seconds_left, _GRACE_SECONDS))
+        try:
+            yield
+        finally:
+            if sys.platform != "win32":
+                signal.setitimer(signal.ITIMER_REAL, *alarm)
+            self._start(max(seconds_left, _GRACE_SECONDS))
 
     def _start(self, seconds: float) -> None:
         self._ends_at = time.monotonic() + seconds

@@ -16,6 +16,7 @@ class News(StrEnum):
     READY = auto()  # for the request; with the child's process id
     PROGRESS = auto()  # with a message
     RUNNING = auto()  # the user's time starts
+    BUILDING = auto()  # it pauses, until the next RUNNING
     REFUSED = auto()  # with the fields of a LoadError
     FINISHED = auto()  # the recording is complete
     EXITED = auto()  # with the exit status; this comes from the warm process

@@ -2,13 +2,13 @@
 
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from npuviz.launch.process.child import start_child
+from npuviz.launch.process.child import Child, start_child
 from npuviz.launch.process.line import News
 from npuviz.launch.process.mailbox import Mailbox, encode_request
 from npuviz.launch.process.postmortem import explain_death, overtime, stopped_by_user, too_much_output
@@ -29,6 +29,8 @@ _LAUNCH_SECONDS = 0.5
 _INTERRUPT_SECONDS = 2.0
 _MAX_OUTPUT_BYTES = 1 << 28
 
+Start = Callable[[Path], Child]
+
 
 class RunningJob:
     """Making one starts the job, and `wait` moves it along. Closing it ends the child and removes the recording.
@@ -36,12 +38,14 @@ class RunningJob:
     It is for one thread at a time; any number of threads may each have their own.
     """
 
-    def __init__(self, job: Job, *, expect_more: bool = True) -> None:
+    def __init__(self, job: Job, *, expect_more: bool = True, start: Start | None = None) -> None:
+        """`start` makes the child, given its output file, in place of the warm process."""
         self.progress = ""  # what the child is doing, in words
         self.has_ended = False
         self.fault: Finding | None = None  # why it ended, if the child did not live to record that
         self._job = job
         self._began_at: float | None = None
+        self._building_since: float | None = None
         self._refusal: LoadError | None = None
         self._has_finished = False
         self._may_run_until: float | None = None
@@ -52,7 +56,8 @@ class RunningJob:
             with blaming_the_machine(temporary / RUN_FOLDER_PREFIX), ExitStack() as stack:
                 self._mailbox = Mailbox(stack.enter_context(scratch_folder(temporary, RUN_FOLDER_PREFIX)))
                 self._mailbox.create()
-                self._child = start_child(job.source.suffix, self._mailbox.output_file, expect_more)
+                start = start or partial(start_child, job.source.suffix, expect_more=expect_more)
+                self._child = start(self._mailbox.output_file)
                 stack.callback(self._child.close)
                 stack.callback(self.stop)
                 self._request = encode_request(job, self._mailbox)
@@ -74,6 +79,11 @@ class RunningJob:
     def has_begun(self) -> bool:
         """Start-up and compilation are over. They are not the user's time, and have no limit."""
         return self._began_at is not None
+
+    @property
+    def is_building(self) -> bool:
+        """A program that has begun may load a library, which is then compiled. That is not its time either."""
+        return self._building_since is not None
 
     @property
     def steps(self) -> int:
@@ -150,6 +160,11 @@ class RunningJob:
                 self._child.line.send(self._request)
             case News.PROGRESS:
                 self.progress = message_from_json(*details)
+            case News.BUILDING:
+                self._building_since = time.monotonic()
+            case News.RUNNING if self._began_at is not None and self._building_since is not None:
+                self._began_at += time.monotonic() - self._building_since
+                self.progress, self._building_since = "Running", None
             case News.RUNNING:
                 self.progress, self._began_at = "Running", time.monotonic()
             case News.REFUSED:
@@ -163,7 +178,7 @@ class RunningJob:
         if self._has_finished or self._child.has_ended:
             self.stop()
             self._conclude()
-        elif self._began_at is not None:
+        elif self._began_at is not None and not self.is_building:
             if time.monotonic() - self._began_at > self._job.timeout + _KILL_GRACE_SECONDS:
                 self.stop(overtime(self._job))
             elif self._mailbox.output_file.stat().st_size > _MAX_OUTPUT_BYTES:

@@ -43,6 +43,7 @@ def further_steps() -> Iterator[Callable[[], object]]:
     yield partial(importlib.import_module, "numpy.ma")  # `np.unique` does on first use
     for kind in dict.fromkeys(SOURCE_KINDS.values()):
         yield partial(_load_front_end, kind)
+    yield partial(importlib.import_module, "simulator.frontends.bindings.run")
     for provider in PROVIDERS:
         yield partial(importlib.import_module, f"simulator.frontends.{provider}")
 

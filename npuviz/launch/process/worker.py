@@ -26,6 +26,7 @@ from npuviz.launch.process.mailbox import Mailbox, Request
 from npuviz.launch.process.shortages import blaming_the_machine
 from npuviz.launch.source_kinds import source_kind
 from simulator.errors import LoadError
+from simulator.frontends.clock import clock
 from simulator.frontends.job import EntryNeedsArguments, Job
 from simulator.frontends.rehearsal import rehearsing
 from simulator.frontends.user_code import error_at, where_raised
@@ -36,16 +37,22 @@ from simulator.recording import files
 from simulator.recording.recorder import Recorder, RunStopped
 from simulator.shortage import shortage_behind
 
+Prepare = Callable[[Job, Callable[[str], None]], Callable[[Recorder], None]]
+
 
 def main(role: str, suffix: str) -> NoReturn:
     end = _socket_from_stdin()
     warming.get_ready_for(suffix)
-    line = fork_on_request(end) if role == "warm" else Line(end)
+    serve(fork_on_request(end) if role == "warm" else Line(end), _prepare, is_new=True)
+
+
+def serve(line: Line, prepare: Prepare, *, is_new: bool) -> NoReturn:
+    """A process that `is_new` has run none of the user's code."""
     own_id = os.getpid()
     line.tell(News.READY, own_id)
     try:
         if request := line.receive():
-            _serve(pickle.loads(request), line)
+            _serve(pickle.loads(request), line, prepare, is_new)
     except LoadError as error:
         needs_arguments = isinstance(error, EntryNeedsArguments)
         line.tell(News.REFUSED, needs_arguments, error.message, error.file and str(error.file), error.line)
@@ -69,21 +76,23 @@ def _redirect(opened: int, *descriptors: int) -> None:
     os.close(opened)
 
 
-def _serve(request: Request, line: Line) -> None:
+def _serve(request: Request, line: Line, prepare: Prepare, is_new: bool) -> None:
     mailbox = request.mailbox
     guards.end_with_parent(line, mailbox)
     with blaming_the_machine(cache_folder(), mailbox.folder):
         _take_callers_place(request)
         job = request.job()
         with _temporary_files_in(mailbox):
-            run_kernel = _prepare(job, lambda doing: line.tell(News.PROGRESS, message_to_json(doing)))
+            run_kernel = prepare(job, lambda doing: line.tell(News.PROGRESS, message_to_json(doing)))
     with blaming_the_machine(mailbox.folder, job.workdir):
         new_recorder = pkgutil.resolve_name(source_kind(job.source).recorder)
         recorder = new_recorder(mailbox.recording, seed=job.seed, max_steps=job.max_steps, timeout=job.timeout)
-        _enter(job)
+        if is_new:
+            _enter(job)
         capture = Capture(recorder, job.source)
         guards.limit_resources()
         recorder.while_held = guards.leave_stack_on_death(mailbox, job.timeout).paused
+        clock.stopped = partial(_off_the_clock, recorder, line)
         line.tell(News.RUNNING)
         try:
             _run(job, run_kernel, recorder, mailbox.folder)
@@ -92,6 +101,16 @@ def _serve(request: Request, line: Line) -> None:
         finally:
             for failure in files.failed_writes:  # which the user's program may have caught
                 raise LoadError(f"the run cannot be recorded: {failure.strerror}", failure.filename) from failure
+
+
+@contextmanager
+def _off_the_clock(recorder: Recorder, line: Line) -> Iterator[None]:
+    line.tell(News.BUILDING)
+    try:
+        with recorder.while_held():
+            yield
+    finally:
+        line.tell(News.RUNNING)
 
 
 def _take_callers_place(request: Request) -> None:

@@ -11,7 +11,7 @@ from simulator.errors import LoadError
 from simulator.frontends.ascendc.build.cpp_text import quoted
 from simulator.frontends.ascendc.build.driver import key_macro, with_launchers
 from simulator.frontends.ascendc.build.graph_types import GRAPH_MACROS
-from simulator.frontends.ascendc.build.prelude import DEVICE
+from simulator.frontends.ascendc.build.prelude import DEVICE, Side
 from simulator.frontends.ascendc.build.program import Module, Program
 from simulator.frontends.ascendc.build.rewriting import LAUNCH
 from simulator.frontends.ascendc.build.tiling_structs import tiling_macro
@@ -23,11 +23,11 @@ _NAMES_GRAPH_TYPES = re.compile(r"::\s*(DT|FORMAT)_|\b(DT|FORMAT)_[A-Z\d]+\s*=[^
 _FORCES_TYPE = re.compile(r"\bSetKernelMode\b")
 
 
-def read_program(workshop: Workshop) -> Program:
+def read_program(workshop: Workshop, side: Side = DEVICE) -> Program:
     job = workshop.job
     sources = list(dict.fromkeys([job.source, *job.sources]))
     folders = list(dict.fromkeys([*job.include_dirs, *(path.parent for path in sources)]))
-    builder = workshop.builder(DEVICE, job.source, folders)
+    builder = workshop.builder(side, job.source, folders)
     macros = {"SOC_VERSION": quoted(workshop.chip.soc_version), **key_macro(0)}
     program = Program(builder, workshop.chip, sources, macros, job.defines)
     if program.mentions("ICPU_RUN_KF") and not (program.finds(LAUNCH) or builder.launch_headers):
@@ -51,12 +51,18 @@ def build_main(job: Job, program: Program) -> Module:
         if value:
             problem = "this program has a `main`, which chooses the kernel and its blocks and places the tensors itself"
             raise LoadError(f"{problem}: it takes no {name}", str(job.source))
+    return build_with_host(program)
+
+
+def build_with_host(program: Program) -> Module:
+    """For sources whose own host code launches their kernels."""
     if program.mentions("ICPU_SET_TILING_KEY"):  # the vendor's build for the CPU has one kernel for all keys
         program = replace(program, macros={**program.macros, "TILING_KEY_VAR": "npuviz::tiling_key"})
     types = [kind for kernel in program.kernels for kind in kernel.types.values()]
     kinds = {"cube", "vector"} if program.finds(_FORCES_TYPE) else {kind for each in types for kind in each.kinds}
-    structs = {kernel.source: tiling_macro(program, kernel.source, "") for kernel in program.kernels}
-    return with_launchers(replace(program, before=structs)).build(kinds)
+    structs = {source: tiling_macro(program, source, "") for source in {kernel.source for kernel in program.kernels}}
+    before = {source: program.before.get(source, "") + structs.get(source, "") for source in program.sources}
+    return with_launchers(replace(program, before=before)).build(kinds)
 
 
 def _is_for_kernel(value: Any) -> bool:

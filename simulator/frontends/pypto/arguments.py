@@ -17,6 +17,7 @@ from simulator.frontends.pypto.tensors import Tensor
 from simulator.frontends.specs import TensorSpec
 from simulator.frontends.tiler.launching import Launch
 from simulator.frontends.tiler.windows import Shape, Storage, shape_text
+from simulator.frontends.torch_device.tensors import host_view, is_on_device
 from simulator.hints import did_you_mean
 
 __all__ = ["from_torch"]
@@ -53,7 +54,7 @@ def array_of(given: Any, name: str) -> NDArray[Any]:
             raise LoadError(f"{name} has no data: pass a NumPy array, a torch tensor, or what from_torch gives")
         return vars(given)["array"]
     if not isinstance(given, np.ndarray):
-        torch, given = sys.modules["torch"], given.detach()
+        torch, given = sys.modules["torch"], (host_view(given) if is_on_device(given) else given).detach()
         try:
             given = (
                 given.view(torch.int16).numpy().view(DType.bfloat16.numpy)

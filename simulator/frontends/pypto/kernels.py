@@ -10,7 +10,7 @@ from typing import Any
 from simulator.errors import LoadError
 from simulator.frontends.hosting import host
 from simulator.frontends.job import EntryNeedsArguments
-from simulator.frontends.pypto import arguments, goldens, options, outputs, torch_devices
+from simulator.frontends.pypto import arguments, goldens, options, outputs
 from simulator.frontends.pypto.arguments import Argument
 from simulator.frontends.pypto.cluster import Cluster
 from simulator.frontends.pypto.running import DEFAULT_CHIP, LANGUAGE, Running, Shared, maybe_running
@@ -130,7 +130,6 @@ def _argument_operation(name: str, type_text: str, where: Frame) -> Operation:
 
 def jit(body: Callable[..., Any] | None = None, *, verify_options: Any = None, **_: Any) -> Any:
     """The other options tune the vendor's compiler, or choose between its simulator and a chip."""
-    torch_devices.install()
     decorate = partial(Kernel, verify_options=verify_options)
     return decorate(body) if body else decorate
 

@@ -22,6 +22,7 @@ from typing import Any, NoReturn
 from simulator.errors import LoadError
 from simulator.frontends.hosting import host
 from simulator.frontends.standins.table import HOME_PACKAGES, ON_IMPORT, PROVIDERS, ROOTS
+from simulator.frontends.torch_device.installing import await_torch
 from simulator.frontends.unsupported import UnsupportedName
 from simulator.frontends.user_code import user_frames
 from simulator.hints import did_you_mean
@@ -104,7 +105,8 @@ class _Finder(MetaPathFinder, Loader):
 
 
 def install(source: Path) -> None:
-    sys.meta_path.insert(0, _Finder(source))
+    sys.meta_path[:] = [_Finder(source), *(finder for finder in sys.meta_path if not isinstance(finder, _Finder))]
+    await_torch()
     for name in ("Iterable", "Mapping", "Sequence"):  # where the toolkit's Python 3.7 has them
         setattr(collections, name, getattr(collections.abc, name))
 

@@ -1,6 +1,6 @@
 """Which of our modules stands in for which of the vendor's."""
 
-ROOTS = ("te", "tbe", "topi", "impl", "mxIndex_impl", "mindspore", "pypto", "torch_npu")
+ROOTS = ("te", "tbe", "topi", "impl", "mxIndex_impl", "mindspore", "pypto", "torch_npu", "torchair")
 
 # Packages in which operator files live. Real files near the source come first in these.
 HOME_PACKAGES = ("impl", "mxIndex_impl", "mindspore.ops._op_impl._custom_op")
@@ -47,8 +47,9 @@ PROVIDERS = {
     "pypto.distributed": "pypto.distributed pypto.experimental",
     "pypto.experimental": "pypto.experimental pypto.pypto_impl",
     "pypto.experts": "pypto.experimental",
-    "pypto.torch_devices": "torch_npu",
+    "torch_device.torch_npu": "torch_npu",
+    "torch_device.testcase": "torch_npu.testing.testcase",
 }
 
 # What must happen as soon as one of the vendor's modules is imported.
-ON_IMPORT = dict.fromkeys(("pypto", "torch_npu"), "pypto.torch_devices:install")
+ON_IMPORT = {"torch_npu": "torch_device.installing:require_device"}

@@ -15,8 +15,8 @@ _HEADERS = {
     r"(?:lib|adv_api|tiling)/conv(?:_backprop)?/.*": _CONVOLUTION,
     r"(?:op_common/)?atvoss/.*|(?:.*/)?(?:simt_api|micro_api|reg_compute)/.*": _LATER,
     r"(?:.*/)?aicpu\w*(?:/.*|\.h)": _AI_CPU,
-    r"(?:torch|torch_npu|ATen|c10|pybind11)/.*": "is for a Python binding, which npuviz does not build; a kernel in "
-    "a file of its own opens by itself",
+    r"(?:torch|torch_npu|ATen|c10|pybind11)/.*": "is for a Python binding: open the test or script that loads it, "
+    "or a kernel in a file of its own",
     r"gtest/.*": "is for unit tests, which npuviz does not build; open the kernel or its operator instead",
 }
 _VENDORS_HEADER = re.compile(

@@ -25,6 +25,7 @@ from simulator.text import read_text
 
 _KEPT_BYTES = 1 << 30
 _LAUNCH_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h")
+_LAUNCHER_TEXT = '#pragma once\n#include "acl/acl.h"\n#include "npuviz/launch.h"\nNPUVIZ_DECLARE_LAUNCHER({})\n'
 _WIDE_FILE = re.compile(r"byte order mark detected in '(.+)', but")
 
 
@@ -92,6 +93,20 @@ class Builder:
         files = [{name: file for unit in units for name, file in unit.files.items()} for units in groups]
         return list(map(Library, paths, files))
 
+    def compiled(self, unit: Preprocessed) -> Path:
+        """Its object."""
+        if not is_whole(path := self._path(".o", unit.text)):
+            self._progress(Message("progress.source", name=self.source.name))
+            self._compile(unit, path)
+        return path
+
+    def linked(self, parts: list[Path]) -> Path:
+        """A library of objects, which needs any libraries among the parts."""
+        if not is_whole(path := self._path(".so", list(map(str, parts)))):
+            self._link(parts, path)
+            prune(self._folder, _KEPT_BYTES)
+        return path
+
     def inspect(self, unit: Preprocessed, flags: Sequence[str]) -> tuple[str, LoadError | None]:
         """What the flags make clang print of a unit whose text is plain C++, and its first error."""
         output, errors = self._prelude.inspect(unit.text, flags)
@@ -115,7 +130,7 @@ class Builder:
                 self._contents[path] = text.encode(errors="replace")
         if header := _LAUNCH_HEADER.fullmatch(missing_header(result.errors)):
             self.launch_headers.add(header[1])
-            self._replace(self._folder / header[0], f"#pragma once\nNPUVIZ_DECLARE_LAUNCHER({header[1]})\n")
+            self._replace(self._folder / header[0], _LAUNCHER_TEXT.format(header[1]))
 
     def _replace(self, path: Path, text: str) -> None:
         self._replaced[path] = store(self._path(".h", text), text)

@@ -40,6 +40,8 @@ class Side:
     _: KW_ONLY
     is_traced: bool = False
     passes: str = ""  # the flags of those that run on traced code
+    search: tuple[str, ...] = ()  # flags for a library whose headers are in the prelude too
+    shelf: str = "preludes"  # its folder in the cache
 
 
 # The system's demangler cannot read all of the names that newer clang gives to function templates.
@@ -67,7 +69,7 @@ class Prelude:
             side = replace(side, flags=side.flags.replace(_TRACED, "-g"), is_traced=False)
         self.toolchain, self._side = toolchain, side
         self._generated = toolchain.folder / f"include-{digest(generated_headers())}"
-        self._folder = toolchain.folder / "preludes"
+        self._folder = toolchain.folder / side.shelf
         self._key = digest(own_texts(INCLUDE), self._search_flags, side)
 
     @cached_property
@@ -110,7 +112,7 @@ class Prelude:
                     if not is_whole(target):
                         header = self._folder / self._summary["declarations"]
                         self.toolchain.precompile(header, self._side.flags.split(), target)
-                        prune(self._folder, _KEPT_BYTES)
+                        prune(self._folder, _KEPT_BYTES * (3 if self._side.search else 1))
                 except CompilerError as error:
                     raise own_failure(str(error)) from None
         return target
@@ -128,7 +130,8 @@ class Prelude:
     @property
     def _search_flags(self) -> list[str]:
         folders = (*(INCLUDE / name for name in self._side.folders), INCLUDE, self._generated)
-        return [*(f"-I{folder}" for folder in folders), *(f"-isystem{folder}" for folder in library_folders())]
+        libraries = (f"-isystem{folder}" for folder in library_folders())
+        return [*self._side.search, *(f"-I{folder}" for folder in folders), *libraries]
 
     @cached_property
     def _summary(self) -> dict[str, str]:
@@ -154,7 +157,8 @@ class Prelude:
         # Macros carry the guards of the system's headers, but nothing carries `#pragma once`.
         included = {shared_paths().get(path, path) for path in entered_files(output)}
         ours = {path for path in included if path.is_relative_to(INCLUDE) or path.is_relative_to(self._generated)}
-        once = {path for path in ours if "#pragma once" in path.read_text(encoding="utf-8")}
+        read = {path for path in included if path.is_file()} if self._side.search else ours
+        once = {path for path in read if b"#pragma once" in path.read_bytes()}
         empty = self._stored("", ".h")
         seen = {path: empty if file in once else file for path, file in shared_paths().items()}
         return {

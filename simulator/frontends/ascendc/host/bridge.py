@@ -62,6 +62,9 @@ class Exports(Protocol):
     def map(self, memory: int, size_bytes: int, offset: int, image: int) -> int:
         """Gives the address at which the program sees an allocation."""
 
+    def lend(self, start: int, size_bytes: int) -> None:
+        """The addresses at which the runtime may ask to borrow memory."""
+
     def free(self, address: int) -> None: ...
 
     def launch(
@@ -130,6 +133,12 @@ class Runtime:
         )
         self.calls.start(self._setup)
 
+    def raise_pending(self) -> None:
+        """What a servant has raised since the last call, as it may when a binding calls the runtime itself."""
+        if self._raised:
+            raised, self._raised = self._raised, []
+            raise raised[0]
+
     def _export(self, name: str) -> Callable[..., Any]:
         *parameters, result = getattr(Exports, name).__annotations__.values()
         function = getattr(self._library, EXPORT_PREFIX + name)
@@ -137,9 +146,7 @@ class Runtime:
 
         def call(*values: Any) -> Any:
             given = function(*(TYPES[kind][2](value) for kind, value in zip(parameters, values, strict=True)))
-            if self._raised:
-                raised, self._raised = self._raised, []
-                raise raised[0]
+            self.raise_pending()
             return given.decode(errors="replace") if result is str else given
 
         return call

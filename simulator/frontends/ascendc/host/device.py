@@ -25,13 +25,17 @@ from simulator.frontends.ascendc.host.reporting import Reporting
 from simulator.frontends.ascendc.host.scalars import Scalars
 from simulator.frontends.ascendc.host.sites import Sites
 from simulator.frontends.ascendc.host.streams import Streams
+from simulator.frontends.ascendc.host.torch_memory import TorchMemory
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
 from simulator.frontends.job import Job
+from simulator.frontends.torch_device.backend import state
+from simulator.frontends.torch_device.memory import arena
 from simulator.native.structs import raw_address
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
 
 SERVANTS = (
+    TorchMemory,
     Libraries,
     Places,
     GlobalMemory,
@@ -93,6 +97,19 @@ class Device:
         finally:
             self._launches.finish()
             self._reporting.finish()
+
+    @contextmanager
+    def running_for_torch(self) -> Iterator[None]:
+        """torch's tensors are then the device's memory."""
+        state.backend = self.torch = TorchMemory(
+            self._job.source, self._runtime, self._memory, self._streams, self.places
+        )
+        with self.running(self.torch):
+            self._runtime.calls.lend(arena().start, arena().size_bytes)
+            yield
+
+    def demangle(self, symbol: str) -> str:
+        return self._runtime.calls.demangle(symbol)
 
     def load(self, module: Module) -> None:
         self._libraries.load(module)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from simulator.native.structs import raw_address
 from simulator.recording.recorder import Recorder
+from simulator.recording.records import Declaration
 
 _PADDING_BYTES = 32  # hosts round allocations up to whole blocks, and kernels read whole blocks
 
@@ -22,6 +23,7 @@ class Piece:
     is_recorded: bool = False  # a launch or the journal has had it, so from now on a change must be in the journal
     has_contents: bool = False
     is_read_back: bool = False
+    declared: Declaration | None = None  # its type, shape and format, where the host knows them
 
 
 def bytes_at(address: int, count: int) -> NDArray[np.uint8]:
@@ -54,6 +56,10 @@ class GlobalMemory:
         if is_shared:
             self._last_seen[memory] = np.zeros(size_bytes, np.uint8)
         return self.describe(memory)
+
+    def allocate_junk(self, size_bytes: int) -> tuple[int, ...]:
+        """As from an allocator that hands out memory again."""
+        return self.describe(self._recorder.allocate(size_bytes))
 
     def on_free(self, memory: int) -> None:
         """The recording keeps the bytes."""

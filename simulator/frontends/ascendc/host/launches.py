@@ -157,7 +157,8 @@ class Launches:
         self, launched: _Launched, memory: int, name: str, dtype: DType, where: Frame | None, is_data: bool
     ) -> None:
         if (memory, name) not in self._tensors:
-            declaration = self._recorder.declare(Declaration(name, Buffer.GM, dtype, (-1,), where))
+            known = self._memory.pieces[memory].declared or Declaration(name, Buffer.GM, dtype, (-1,))
+            declaration = self._recorder.declare(replace(known, name=name, where=where))
             self._tensors[memory, name] = self._recorder.place_global(declaration, memory)
         launched.tensors[memory] = self._tensors[memory, name]
         if is_data:

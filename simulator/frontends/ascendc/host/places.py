@@ -39,6 +39,11 @@ class Places:
     def __getitem__(self, place: int) -> Place:
         return self._places[place]
 
+    def add(self, stack: tuple[Frame, ...], call: str) -> int:
+        """A place in Python."""
+        self._places.append(Place(stack, ((call, 0),) * len(stack), call))
+        return len(self._places) - 1
+
     def on_place(self, launcher: int, *returns: int) -> tuple[int, int, bool, bool]:
         """Also gives how many frames are ours, whether the next is a library's, and whether all the others are too.
 

@@ -52,7 +52,7 @@ def read_commands(folder: Path, chip: str, variables: dict[str, str]) -> list[Co
     commands = []
     blocks: list[list[bool | None]] = []  # for each open block, whether its branches so far are taken
     settled: set[str] = set()
-    for name, words in _parsed(read_text(folder / FILE_NAME)):
+    for name, words in parse_commands(read_text(folder / FILE_NAME)):
         if name in ("if", "function", "macro"):
             blocks.append([_holds(words, chip) if name == "if" else False])
         elif name in ("elseif", "else") and blocks:
@@ -62,7 +62,7 @@ def read_commands(folder: Path, chip: str, variables: dict[str, str]) -> list[Co
         elif not any(branches[-1] is False for branches in blocks):
             is_certain = all(None not in branches for branches in blocks)
             commands.append(command := Command(name, _expanded(words, variables), folder, is_certain))
-            for variable, values in _assigned(command, variables):
+            for variable, values in assignments(command, variables):
                 is_rival = any(len(branches) > 1 for branches in blocks) and variable in settled and name == "set"
                 if not is_rival:
                     variables[variable] = ";".join(values)[:_MAX_VALUE_LENGTH]
@@ -73,14 +73,14 @@ def read_commands(folder: Path, chip: str, variables: dict[str, str]) -> list[Co
 def inherited_commands(folder: Path, chip: str, variables: dict[str, str]) -> list[Command]:
     """Those of the files above the folder's, from the one that starts its project. None name a target."""
     levels = list(takewhile(lambda level: (level / FILE_NAME).is_file(), (folder, *folder.parents)))
-    starts = (any(name == "project" for name, _ in _parsed(read_text(level / FILE_NAME))) for level in levels)
+    starts = (any(name == "project" for name, _ in parse_commands(read_text(level / FILE_NAME))) for level in levels)
     height = next((height for height, is_top in enumerate(starts) if is_top), 0)
     variables |= dict.fromkeys(("CMAKE_SOURCE_DIR", "PROJECT_SOURCE_DIR"), str(levels[height] if levels else folder))
     above = [command for level in levels[height:0:-1] for command in read_commands(level, chip, variables)]
     return [command for command in above if not command.name.startswith("target_")]
 
 
-def _parsed(text: str) -> Iterator[tuple[str, list[str]]]:
+def parse_commands(text: str) -> Iterator[tuple[str, list[str]]]:
     name, depth = "", 0
     words: list[str] = []
     for token in (found[0] for found in _TOKEN.finditer(text) if not found[0].startswith("#")):
@@ -111,7 +111,7 @@ def _expanded(words: list[str], variables: Mapping[str, str]) -> tuple[str, ...]
     return tuple(part for word in filled for part in word.split(";") if part)
 
 
-def _assigned(command: Command, variables: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
+def assignments(command: Command, variables: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
     match command.name, command.arguments:
         case "set", (variable, *values):
             yield variable, list(takewhile(lambda value: value not in ("CACHE", "PARENT_SCOPE"), values))

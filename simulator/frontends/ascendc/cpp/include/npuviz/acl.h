@@ -40,7 +40,21 @@ enum aclDataType {
     ACL_UINT64,
     ACL_DOUBLE,
     ACL_BOOL,
-    ACL_BF16 = 27
+    ACL_STRING,
+    ACL_COMPLEX64 = 16,
+    ACL_COMPLEX128,
+    ACL_BF16 = 27,
+    ACL_INT4 = 29,
+    ACL_UINT1,
+    ACL_COMPLEX32 = 33,
+    ACL_HIFLOAT8,
+    ACL_FLOAT8_E5M2,
+    ACL_FLOAT8_E4M3FN,
+    ACL_FLOAT8_E8M0,
+    ACL_FLOAT6_E3M2,
+    ACL_FLOAT6_E2M3,
+    ACL_FLOAT4_E2M1,
+    ACL_FLOAT4_E1M2
 };
 
 aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy policy);

@@ -18,6 +18,8 @@ void force_kernel_type(int cube_cores, int vector_cores);
 // `caller` is an address in the kernel. Each core gets `call` with the kernel as it is built for its kind.
 void run_kernel(const char* name, const void* caller, Arguments arguments, void (*call)(void* kernel, void* closure),
                 void* closure);
+void launch_kernel(const char* name, const void* caller, Arguments arguments, void (*call)(void*, void*),
+                   void* closure);  // the same, from any host code
 [[noreturn]] void refuse_arguments(const char* name, size_t wanted, size_t given);
 [[noreturn]] void refuse_field(const char* name, const Argument& value);
 
@@ -39,7 +41,7 @@ template <class... Parameters>
 struct Launch {
     static void start(const char* name, Parameters&... values) {
         auto call = [&](void* kernel) { reinterpret_cast<void (*)(Parameters...)>(kernel)(values...); };
-        run_kernel(
+        launch_kernel(
             name, __builtin_return_address(0), {values...},
             [](void* kernel, void* closure) { (*static_cast<decltype(call)*>(closure))(kernel); }, &call);
     }

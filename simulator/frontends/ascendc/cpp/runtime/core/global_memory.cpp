@@ -18,20 +18,34 @@ namespace {
 constexpr uintptr_t MARGIN_UNIT = 32 << 20;
 std::map<uintptr_t, Allocation> allocations;  // by the end of their margins
 std::vector<uintptr_t> used_in_launch;        // the starts of those that have a tensor
+uintptr_t lent_start, lent_bytes;             // the addresses of a framework's tensors
 
 }  // namespace
 
-Allocation& adopt(const Reply& allocated) {
+static Allocation& map_at(uintptr_t start, uintptr_t margin, const Reply& allocated) {
     static const int file = open(setup.memory_file, O_RDWR | O_CLOEXEC);
-    const uintptr_t bytes = allocated[1], margin = round_up(bytes + 1, MARGIN_UNIT);
-    auto* reserved = static_cast<char*>(mmap(nullptr, 3 * margin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    if (reserved == MAP_FAILED || mmap(reserved + margin, bytes + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                                       file, allocated[2]) == MAP_FAILED) {
+    const uintptr_t bytes = allocated[1];
+    if (!start || mmap(reinterpret_cast<void*>(start), bytes + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file,
+                       allocated[2]) == MAP_FAILED) {
         stop("limit", {"runtime.no-global-memory", {{"size", bytes}}});
     }
-    const uintptr_t start = uintptr_t(reserved) + margin;
     return allocations[start + 2 * margin] = {allocated[0], start, bytes, margin,
                                               reinterpret_cast<uint8_t*>(allocated[3])};
+}
+
+// A framework's tensor becomes an allocation, at the address that it has, when it is first reached.
+static Allocation* borrow(uintptr_t address) {
+    if (address - lent_start >= lent_bytes) return nullptr;
+    const Reply lent = ask::borrow(int64_t(address));
+    return lent[0] < 0 ? nullptr : &map_at(lent[4], lent[5], lent);
+}
+
+extern "C" void npuviz_lend(int64_t start, int64_t size_bytes) { lent_start = start, lent_bytes = size_bytes; }
+
+Allocation& adopt(const Reply& allocated) {
+    const uintptr_t bytes = allocated[1], margin = round_up(bytes + 1, MARGIN_UNIT);
+    auto* reserved = static_cast<char*>(mmap(nullptr, 3 * margin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    return map_at(reserved == MAP_FAILED ? 0 : uintptr_t(reserved) + margin, margin, allocated);
 }
 
 // The latest to be freed stay, so that a use of one is reported by name. The addresses are never used again.
@@ -50,7 +64,8 @@ void release(Allocation& allocation) {
 
 Allocation* allocation_near(uintptr_t address) {
     const auto next = allocations.upper_bound(address);
-    return next != allocations.end() && address >= next->second.start - next->second.margin ? &next->second : nullptr;
+    if (next != allocations.end() && address >= next->second.start - next->second.margin) return &next->second;
+    return borrow(address);
 }
 
 void remember_tensor(int64_t id, const TensorInfo& info) {

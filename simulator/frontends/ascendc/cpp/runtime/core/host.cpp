@@ -11,6 +11,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 
 #include "cores.h"
 #include "files.h"
@@ -20,6 +21,7 @@ namespace npuviz {
 
 Setup setup;
 StackRange current_stack;
+bool is_guarded, has_stopped;
 
 namespace {
 
@@ -108,7 +110,10 @@ Reply request(const char* name, Words words, const Words& more, const std::strin
     return reply;
 }
 
-void leave_program() { siglongjmp(way_out, LEFT); }
+void leave_program() {
+    if (!is_guarded) throw std::runtime_error("npuviz has stopped the run");
+    siglongjmp(way_out, LEFT);
+}
 
 void check_time() {
     if (!is_overtime) return;
@@ -142,7 +147,7 @@ void guarded(const std::function<void()>& work) {
     static char signal_stack[256 << 10];
     static struct sigaction handlers[SIGNAL_COUNT];
     static stack_t stack;
-    program_thread = pthread_self(), tidying_attempts = 0;
+    program_thread = pthread_self(), tidying_attempts = 0, is_guarded = true;
     current_stack = {0, uintptr_t(__builtin_frame_address(0))};
     stack.ss_sp = signal_stack, stack.ss_size = sizeof signal_stack;
     for (auto& handler : handlers)
@@ -154,10 +159,11 @@ void guarded(const std::function<void()>& work) {
         work();
     }
     tidy_up(Exit(how));
+    is_guarded = false, has_stopped |= how != RETURNED;
     swap_handlers(handlers, stack);
 }
 
-extern "C" void npuviz_start(const Setup* given) { setup = *given; }
+extern "C" void npuviz_start(const Setup* given) { setup = *given, has_stopped = false; }
 
 extern "C" int64_t npuviz_load(const char* path, int64_t code_bytes, bool is_host) {
     link_map* loaded = nullptr;

@@ -14,7 +14,8 @@ extern Setup setup;
 
 // Runs what may reach the user's code, and comes back however that ends: by a refusal, `exit`, a crash or the timeout.
 void guarded(const std::function<void()>& work);
-[[noreturn]] void leave_program();
+extern bool is_guarded, has_stopped;  // the second: guarded work has ended in one of those ways
+[[noreturn]] void leave_program();    // outside `guarded`, by an exception
 void check_time();
 std::string formatted(const char* format, va_list values);
 std::string text_of(const char* format, ...) NPUVIZ_PRINTF(1);

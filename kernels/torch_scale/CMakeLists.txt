@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.16)
+find_package(ASC REQUIRED)
+project(torch_scale LANGUAGES ASC CXX)
+find_package(Torch REQUIRED)
+
+add_library(scale_ops SHARED csrc/binding.cpp csrc/scale.asc)
+target_include_directories(scale_ops PRIVATE ${TORCH_INCLUDE_DIRS} ${TORCH_NPU_PATH}/include)
+target_link_directories(scale_ops PRIVATE ${TORCH_NPU_PATH}/lib)
+target_link_libraries(scale_ops PRIVATE ${TORCH_LIBRARIES} torch_npu)
+target_compile_options(scale_ops PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=dav-2201>)

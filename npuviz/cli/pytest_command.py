@@ -1,0 +1,19 @@
+"""`npuviz test`."""
+
+import sys
+from pathlib import Path
+
+from npuviz.cli.statuses import CLEAN, COULD_NOT_START, FAULTY
+
+
+def run_pytest(words: list[str]) -> int:
+    """In this process, which then has the device."""
+    from npuviz.launch.listed_tests import PLUGIN
+    from simulator.frontends.bindings.run import require_pytest
+
+    require_pytest()
+    import pytest
+
+    sys.path.append(str(Path.cwd()))  # as with `python -m pytest`, but after what is installed
+    status = pytest.main(["-p", PLUGIN, *words])
+    return {pytest.ExitCode.OK: CLEAN, pytest.ExitCode.TESTS_FAILED: FAULTY}.get(status, COULD_NOT_START)  # type: ignore[call-overload, no-any-return]

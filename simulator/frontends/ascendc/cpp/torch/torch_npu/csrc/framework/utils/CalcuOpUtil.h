@@ -1,0 +1,1 @@
+#include "npuviz/torch_npu.h"

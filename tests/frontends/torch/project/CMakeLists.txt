@@ -1,0 +1,5 @@
+project(shifting)
+ascendc_library(kernels SHARED broken.cpp kernels.cpp)
+ascendc_compile_definitions(kernels PRIVATE -DOFFSET=1)
+pybind11_add_module(shift_ops module.cpp)
+target_link_libraries(shift_ops PRIVATE kernels torch_npu)
