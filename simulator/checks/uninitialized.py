@@ -45,7 +45,7 @@ def uninitialized_findings(evidence: Evidence) -> Iterator[Finding]:
             return
         suspects = suspects[sites[suspects["step"]] != sites[finding.step]]
     if not has_error and ((suspects.size and finding) or not evidence.survey.has_all_junk_reads):
-        last = finding.step if finding else evidence.survey.junk_reads["step"][-1]
+        last = finding.step if finding and finding.step is not None else evidence.survey.junk_reads["step"][-1]
         yield evidence.finding("unchecked", "warning", Message("uninitialized.too-many"), int(last))
 
 
