@@ -78,7 +78,8 @@ def _counters(selection: Selection, core: int) -> Iterator[str]:
     for use in selection.buffer_uses(core, edges):
         sizes = np.append(use.live_bytes, 0)
         for change in np.flatnonzero(np.diff(sizes, prepend=-1)):
-            moment, size = round(edges[change] / trace.chip.clock_mhz, 6), {"live bytes": int(sizes[change])}
+            moment = max(round(edges[change] / trace.chip.clock_mhz, 6), _NANOSECOND)  # Insight drops a sample at 0
+            size = {"live bytes": int(sizes[change])}
             yield _fields(ph="C", name=use.buffer.name, pid=trace.cores[core].name, ts=moment, args=size)
 
 

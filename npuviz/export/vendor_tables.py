@@ -132,7 +132,7 @@ def _side(
         yield f"{name}_time(us)", f"{micros:.6f}"
         yield f"{name}_ratio", f"{busy_cycles[pipe] / max(cycles, 1):.6f}"
         if name in _WITH_BANDWIDTH:
-            yield f"{name}_active_bw(GB/s)", f"{moved_bytes[pipe] / micros / 1000:.6f}" if micros else "NA"
+            yield f"{name}_active_bw(GB/s)", f"{moved_bytes[pipe] / micros * 1e6 / 2**30:.6f}" if micros else "NA"
     for state in _SCALAR_STATES[side].split():
         yield f"{side}_scalar_{state}_time(us)", "NA"
 

@@ -10,26 +10,43 @@ from simulator.isa.elementwise import elementwise_cost, elementwise_regions
 from simulator.isa.lane_sources import same_lane_sources
 from simulator.isa.lanes import (
     DENSE,
+    Control,
     Transfer,
     Vector,
     describe_extent,
     int_vector,
     lane_end,
+    saturate_floats,
+    saturated,
     store_result,
     stride_limits,
     transfer_lanes,
     vector_address,
 )
 from simulator.isa.legal_types import INTS_8, INTS_16, INTS_32, takes
-from simulator.isa.numbers import ONE, Rounding, convert, is_float, size_of
+from simulator.isa.numbers import ONE, Rounding, convert, from_float, is_float, size_of, to_float
 from simulator.isa.sources import Scalar, Source, Target
-from simulator.native.marks import export
+from simulator.native.marks import export, native
 from simulator.native.primitives import float_from_bits
+
+
+@native
+def _convert(bits: int, vector: Vector, bench: Bench) -> int:
+    source, target, scale = vector.src0.dtype, vector.dst.dtype, float_from_bits(vector.scalar)
+    if not is_float(target):
+        wide = DType.int64 if vector.controls & Control.WRAPS_CASTS else target
+        return convert(bits, source, wide, vector.mode, scale, False)
+    if source == target and to_float(bits, source) == 0:  # the chip drops the sign here, and only here
+        return 0
+    bits = convert(bits, source, target, vector.mode, scale, bench.saturates)
+    if vector.controls & Control.SATURATES_FLOATS:
+        return from_float(saturated(to_float(bits, target), target, vector.controls), target, False)
+    return bits
 
 
 @export
 def _execute(vector: Vector, bench: Bench) -> None:
-    source, target, scale = vector.src0.dtype, vector.dst.dtype, float_from_bits(vector.scalar)
+    source, target = vector.src0.dtype, vector.dst.dtype
     plain = vector.mode == Rounding.NEAREST_EVEN and vector.scalar == ONE and source != target
     by_host = plain and is_float(target) and (is_float(source) or size_of(source) == 1)
     how, values = Transfer.LOAD_FLOATS if by_host else Transfer.LOAD_INTS, int_vector(bench, 2)
@@ -37,9 +54,11 @@ def _execute(vector: Vector, bench: Bench) -> None:
         end = lane_end(vector, bench, repeat)
         lanes = vector_address(bench, by_host, 2)
         transfer_lanes(bench, how, lanes, vector.src0, vector.src0_blk, repeat * vector.src0_rep, end)
-        if not by_host:
+        if by_host:
+            saturate_floats(vector, bench, end)
+        else:
             for lane in range(end):
-                values[lane] = convert(values[lane], source, target, vector.mode, scale, bench.saturates)
+                values[lane] = _convert(values[lane], vector, bench)
         store_result(vector, bench, by_host, repeat, end)
 
 

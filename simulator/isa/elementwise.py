@@ -12,14 +12,19 @@ from simulator.isa.definition import READ, UPDATE, WRITE, Bench, Op
 from simulator.isa.lane_sources import same_lane_sources
 from simulator.isa.lanes import (
     DENSE,
+    Control,
     Transfer,
     Vector,
     describe_extent,
+    float_vector,
+    int_vector,
     lane_end,
     lanes_cost,
     lanes_for,
     load_sources,
     read_mask,
+    saturate_floats,
+    saturated,
     store_result,
     stride_limits,
     touch_lanes,
@@ -40,19 +45,22 @@ from simulator.isa.legal_types import (
     LegalTypes,
     takes,
 )
-from simulator.isa.numbers import is_float
+from simulator.isa.numbers import is_float, rounded, size_of
 from simulator.native.marks import Export, export, native
 from simulator.native.primitives import call, double_bits, double_from_bits
 from simulator.native.structs import Floats, Ints
 
-_READS_DST = 1
+_ADDS_DST, _SCALES_DST = (
+    -1,
+    -2,
+)  # the variants of the multiply-adds; other families that share the regions count upwards
 Lane = Any  # a float32, or an integer of any type widened to 64 bits
 
 
 @export
 def elementwise_regions(vector: Vector, bench: Bench) -> None:
     read_mask(vector, bench, lanes_for(widest(vector)), 255)
-    access = UPDATE if bench.op.variant == _READS_DST else WRITE
+    access = UPDATE if bench.op.variant < 0 else WRITE
     touch_lanes(vector, bench, vector.dst, access, vector.dst_blk, vector.dst_rep)
     touch_lanes(vector, bench, vector.src0, READ, vector.src0_blk, vector.src0_rep)
     touch_lanes(vector, bench, vector.src1, READ, vector.src1_blk, vector.src1_rep)
@@ -63,20 +71,44 @@ def elementwise_cost(vector: Vector, bench: Bench) -> int:
     return lanes_cost(vector, bench)
 
 
+@native
+def _round_products(vector: Vector, bench: Bench, end: int) -> None:
+    """Leaves them in vector 0, and 1 for their other factor: in vector 2 if that is dst, else in vector 3."""
+    scales_dst, dtype, products = bench.op.variant == _SCALES_DST, vector.dst.dtype, float_vector(bench, 0)
+    factors, ones = float_vector(bench, 2 if scales_dst else 1), float_vector(bench, 2 if scales_dst else 3)
+    for lane in range(end):
+        product = saturated(products[lane] * factors[lane], dtype, vector.controls)
+        products[lane], ones[lane] = rounded(product, dtype, bench.saturates), 1
+
+
+@native
+def _saturate_ints(vector: Vector, bench: Bench, end: int) -> None:
+    results, limit = int_vector(bench, 2), 1 << 8 * size_of(vector.dst.dtype) - 1
+    for lane in range(end):
+        results[lane] = max(-limit, min(results[lane], limit - 1))
+
+
 @export
 def _execute(vector: Vector, bench: Bench) -> None:
     op = bench.op
     floats = op.int_loop == 0 or (op.float_loop != 0 and is_float(vector.dst.dtype))
     loop = op.float_loop if floats else op.int_loop
-    first, second = vector_address(bench, floats, 0), vector_address(bench, floats, 1)
-    result = vector_address(bench, floats, 2)
+    rounds = op.variant != 0 and vector.controls & Control.ROUNDS_PRODUCTS != 0 and size_of(vector.dst.dtype) == 2
+    first, result = vector_address(bench, floats, 0), vector_address(bench, floats, 2)
+    second = vector_address(bench, floats, 3 if rounds and op.variant == _ADDS_DST else 1)
     for repeat in range(vector.repeat):
         end = lane_end(vector, bench, repeat)
         load_sources(vector, bench, floats, repeat, end)
-        if op.variant == _READS_DST:
+        if op.variant:
             how = Transfer.LOAD_FLOATS if floats else Transfer.LOAD_INTS
             transfer_lanes(bench, how, result, vector.dst, vector.dst_blk, repeat * vector.dst_rep, end)
+        if rounds:
+            _round_products(vector, bench, end)
         call(loop, first, second, result, end)
+        if floats:
+            saturate_floats(vector, bench, end)
+        elif op.float_loop and vector.controls & Control.SATURATES_INTS:  # arithmetic, not work on bits
+            _saturate_ints(vector, bench, end)
         store_result(vector, bench, floats, repeat, end)
 
 
@@ -129,7 +161,7 @@ def _define(
                 limits=stride_limits(blk=255 if "{src1}" in text else 65535, rep=255 if "{src1}" in text else 4095),
                 defaults=DENSE,
                 sources=partial(same_lane_sources, read, copied=text == "{src0}"),
-                variant=_READS_DST if "{dst}" in text else 0,
+                variant=_SCALES_DST if "× {dst}" in text else _ADDS_DST if "{dst}" in text else 0,
                 float_loop=float_loop,
                 int_loop=int_loop,
             )
@@ -138,13 +170,13 @@ def _define(
 
 @native
 def larger(a: Lane, b: Lane) -> Lane:
-    """NaN if either is."""
-    return a if a >= b or a != a else b
+    """NaN if either is, and +0 beats −0."""
+    return a + b if a == 0 and b == 0 else a if a >= b or a != a else b
 
 
 @native
 def smaller(a: Lane, b: Lane) -> Lane:
-    return a if a <= b or a != a else b
+    return -(-a - b) if a == 0 and b == 0 else a if a <= b or a != a else b
 
 
 @native
@@ -204,7 +236,7 @@ _define("relu", "relu({src0})", lambda a, b, d: _relu(a), takes(HALF, v200=FLOAT
 _define(
     "lrelu",
     "leaky_relu({src0}, {scalar})",
-    lambda a, b, d: a * b if a < 0 else a,
+    lambda a, b, d: a * b if math.copysign(1.0, a) < 0 else a,
     takes(v200=FLOATS + INT16, v220=FLOATS),
 )
 _define("addrelu", "relu({src0} + {src1})", lambda a, b, d: _relu(a + b), _RECTIFYING, "fi")

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from simulator.dtypes import DType
 from simulator.isa.definition import (
     ABSENT,
     BLOCK,
@@ -16,14 +17,15 @@ from simulator.isa.definition import (
     touch_grid,
     words_of,
 )
-from simulator.isa.numbers import load_floats, load_ints, size_of, store_floats, store_ints, to_float, wrap
+from simulator.isa.numbers import HALF_MAX, load_floats, load_ints, size_of, store_floats, store_ints, to_float, wrap
 from simulator.isa.wording import counted
 from simulator.native.marks import native
 from simulator.native.primitives import address_of, at
-from simulator.native.structs import Floats, Ints
+from simulator.native.structs import Float32, Floats, Ints
 
 REPEAT = 8 * BLOCK  # bytes
 MAX_COUNTER = (1 << 24) - 1
+_BFLOAT_MAX = np.float32(255 * 2.0**120)
 
 
 class Mask(IntEnum):
@@ -31,6 +33,15 @@ class Mask(IntEnum):
     BITS = 1  # bit n of `mask` is lane n, and of `mask_high` lane 64 + n
     COUNTER = 2  # `mask` elements in all; `repeat` is ignored
     ALL = 3
+
+
+class Control(IntEnum):
+    """Bits of `controls`: how the 910B's arithmetic departs from the plain one, mostly as its CTRL register says."""
+
+    ROUNDS_PRODUCTS = 1  # a multiply-add's product takes dst's type before the sum
+    SATURATES_FLOATS = 2  # in 16-bit floats, an infinity becomes the largest number and NaN becomes 0
+    SATURATES_INTS = 4
+    WRAPS_CASTS = 8  # a conversion to an integer type keeps the low bits
 
 
 class Vector(Fields):
@@ -52,6 +63,7 @@ class Vector(Fields):
     src1_rep: int
     scalar: int  # the bits of a value of src0's type, or dst's where there is no source
     mode: int  # each op says
+    controls: int
 
 
 _MASK_WORD, _MASK_HIGH_WORD, _REPEAT_WORD = (words_of(Vector)[name] for name in ("mask", "mask_high", "repeat"))
@@ -215,6 +227,22 @@ def store_result(vector: Vector, bench: Bench, floats: bool, repeat: int, end: i
     how = Transfer.STORE_FLOATS if floats else Transfer.STORE_INTS
     result = vector_address(bench, floats, 2)
     transfer_lanes(bench, how, result, vector.dst, vector.dst_blk, repeat * vector.dst_rep, end)
+
+
+@native
+def saturated(value: Float32, dtype: int, controls: int) -> float:
+    if controls & Control.SATURATES_FLOATS == 0 or (dtype != DType.float16 and dtype != DType.bfloat16):
+        return value
+    limit = HALF_MAX if dtype == DType.float16 else _BFLOAT_MAX
+    return max(-limit, min(value, limit)) if value == value else np.float32(0)  # type: ignore[return-value]
+
+
+@native
+def saturate_floats(vector: Vector, bench: Bench, end: int) -> None:
+    """Of vector 2."""
+    results = float_vector(bench, 2)
+    for lane in range(end if vector.controls & Control.SATURATES_FLOATS else 0):
+        results[lane] = saturated(results[lane], vector.dst.dtype, vector.controls)
 
 
 @native

@@ -27,6 +27,7 @@ from simulator.isa.lanes import (
     lanes_for,
     read_mask,
     repeat_cycles,
+    saturated,
     touch_lanes,
     transfer_lanes,
     vector_address,
@@ -128,17 +129,17 @@ def _load(vector: Vector, bench: Bench, repeat: int) -> int:
 
 
 @native
-def _add(a: Float32, b: Float32, dtype: int, bench: Bench) -> float:
-    return rounded(a + b, dtype, bench.saturates) if is_float(dtype) else a + b
+def _add(a: Float32, b: Float32, dtype: int, vector: Vector, bench: Bench) -> float:
+    return rounded(saturated(a + b, dtype, vector.controls), dtype, bench.saturates) if is_float(dtype) else a + b
 
 
 @native
-def _sum_groups(values: Floats, lanes: int, group: int, dtype: int, bench: Bench) -> None:
+def _sum_groups(values: Floats, lanes: int, group: int, dtype: int, vector: Vector, bench: Bench) -> None:
     """Leaves the sum of each group of lanes at the front."""
     while group > 1:
         lanes, group = lanes // 2, group // 2
         for lane in range(lanes):
-            values[lane] = _add(values[2 * lane], values[2 * lane + 1], dtype, bench)
+            values[lane] = _add(values[2 * lane], values[2 * lane + 1], dtype, vector, bench)
 
 
 @native
@@ -178,13 +179,13 @@ def _reduce_groups(vector: Vector, bench: Bench) -> None:
     for repeat in range(vector.repeat):
         end = _load(vector, bench, repeat)
         if summing:
-            _sum_groups(values, lanes, group, dtype, bench)
+            _sum_groups(values, lanes, group, dtype, vector, bench)
         for index in range(lanes // group):
             first, stop = index * group, min(end, (index + 1) * group)
             if _first_enabled(bench, first, stop) >= 0:
                 lane = index if summing else _best_lane(values, first, stop, bench)
                 address = vector.dst.pointer + (repeat * vector.dst_rep * (lanes // group) + index) * width
-                _write(address, dtype, report, values[lane], lane)
+                _write(address, dtype, report, saturated(values[lane], dtype, vector.controls), lane)
 
 
 @export
@@ -193,18 +194,18 @@ def _sum_whole(vector: Vector, bench: Bench) -> None:
     pending = float_vector(bench, 1)  # by level of the tree: a finished left half, as bits of the count say
     for repeat in range(vector.repeat):
         _load(vector, bench, repeat)
-        _sum_groups(values, lanes_for(size), lanes_for(size), dtype, bench)
+        _sum_groups(values, lanes_for(size), lanes_for(size), dtype, vector, bench)
         total, level = values[0], 0
         if vector.extra.tensor != ABSENT:
             _write(vector.extra.pointer + repeat * size, dtype, Report.VALUE, total, 0)
         while repeat >> level & 1:
-            total = _add(pending[level], total, dtype, bench)
+            total = _add(pending[level], total, dtype, vector, bench)
             level += 1
         pending[level] = total
     total = np.float32(-0.0)
     for level in range(32):
         if vector.repeat >> level & 1:
-            total = _add(pending[level], total, dtype, bench)  # type: ignore[arg-type]
+            total = _add(pending[level], total, dtype, vector, bench)  # type: ignore[arg-type]
     if vector.repeat:
         _write(vector.dst.pointer, vector.dst.dtype, Report.VALUE, total, 0)
 
@@ -223,8 +224,8 @@ def _accumulate(vector: Vector, bench: Bench) -> None:
     total: float = np.float32(0)  # type: ignore[assignment]
     for repeat in range(vector.repeat):
         _load(vector, bench, repeat)
-        _sum_groups(values, lanes, lanes, dtype, bench)
-        total = _add(total, values[0], dtype, bench)
+        _sum_groups(values, lanes, lanes, dtype, vector, bench)
+        total = _add(total, values[0], dtype, vector, bench)
     for operand in (vector.dst, vector.extra):
         if operand.tensor != ABSENT:
             _write(operand.pointer, operand.dtype, Report.VALUE, total, 0)
@@ -241,7 +242,7 @@ def _best_whole(vector: Vector, bench: Bench) -> None:
         if repeat == 0 or _beats(values[lane], best, bench):
             best, best_index = values[lane], repeat * lanes_for(size) + lane
     if vector.repeat:
-        _write(vector.dst.pointer, vector.dst.dtype, vector.mode, best, best_index)
+        _write(vector.dst.pointer, vector.dst.dtype, vector.mode, saturated(best, dtype, vector.controls), best_index)
 
 
 def _group_sources(variant: int, vector: Vector, target: Target) -> Iterator[Source]:

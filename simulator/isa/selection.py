@@ -50,6 +50,7 @@ _SYMBOLS: dict[int, str] = {
     Relation.GT: ">",
     Relation.GE: "≥",
     Relation.NE: "≠",
+    Relation.LT | Relation.GT: "≠",  # as the 910B has it: false for NaN
 }
 
 
@@ -203,7 +204,7 @@ def _condition(vector: Vector) -> str:
 
 _BITS_HOME = (Buffer.UB, Buffer.REG)
 OPS = [
-    # `mode` is a Relation. Each repeat writes a bit for every lane, end to end; a masked lane gives 0.
+    # `mode` has the bits of Relation. Each repeat writes a bit for every lane, end to end; a masked lane gives 0.
     Op(
         "compare",
         Vector,

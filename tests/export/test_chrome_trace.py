@@ -35,6 +35,7 @@ def test_arrows_follow_the_data_and_a_counter_the_buffer(scaled, folder):
     ]
     counters = [(event["pid"], event["name"], event["args"]) for event in events_of(folder / "trace.json", "C")]
     assert ("core1", "UB", {"live bytes": 256}) in counters and counters[-1] == ("core1", "UB", {"live bytes": 0})
+    assert min(event["ts"] for event in events_of(folder / "trace.json", "C")) >= 0.001  # else Insight drops it
 
 
 @pytest.mark.parametrize("steps_per_chunk", [2, 1000])

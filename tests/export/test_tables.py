@@ -78,6 +78,16 @@ def test_the_profile_has_the_vendors_folders(folder):
     assert 0 < float(row["aiv_vec_ratio"]) < 1
 
 
+def test_bandwidth_is_in_units_of_two_to_the_thirty(folder):
+    run = npuviz.run("add_pipeline")
+    for name in ("PipeUtilization.csv", "steps.csv"):
+        run.export(name, cores=["vector3"])
+    [row] = rows_of(folder / "PipeUtilization.csv")
+    loaded = sum(int(step["written_bytes"]) for step in rows_of(folder / "steps.csv") if step["pipe"] == "MTE2")
+    per_second = loaded / float(row["aiv_mte2_time(us)"]) * 1e6
+    assert float(row["aiv_mte2_active_bw(GB/s)"]) == pytest.approx(per_second / 2**30, rel=1e-3)
+
+
 def test_tensors(scaled, folder):
     x = np.arange(256, dtype=np.float16)
     for name in ("all.npz", "y.npy", "y.bin"):

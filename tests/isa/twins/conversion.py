@@ -52,6 +52,8 @@ def convert(value, source, target, rounding, scale):
         return rough
     exact = Fraction(value) * Fraction(scale)
     if source == target:
+        if value == 0:
+            return 0.0
         exact = Fraction(to_whole(exact, rounding))
     return math.copysign(to_float(exact, target, rounding), rough)
 

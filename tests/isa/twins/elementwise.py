@@ -10,11 +10,11 @@ NUMBERS = FLOATS + INTS
 
 
 def maximum(a, b):
-    return np.where(a == b, a, np.maximum(a, b))  # NumPy leaves open which zero wins
+    return np.where(a == b, np.where(np.signbit(a), b, a), np.maximum(a, b))  # NumPy leaves open which zero wins
 
 
 def minimum(a, b):
-    return np.where(a == b, a, np.minimum(a, b))
+    return np.where(a == b, np.where(np.signbit(a), a, b), np.minimum(a, b))
 
 
 def relu(a):
@@ -76,7 +76,7 @@ WITH_SCALAR = {f"{name}s": BINARY[name] for name in ("add", "mul", "max", "min")
     "shl": (np.left_shift, INTS),
     "shr": (shift_right, INTS),
     "shr_round": (lambda a, b: np.where((b > 0) & (b < 64), (a >> b) + (a >> b - 1 & 1), a), INTS[:-1]),
-    "lrelu": (lambda a, slope: np.where(a < 0, a * slope, a), FLOATS),
+    "lrelu": (lambda a, slope: np.where(np.signbit(a), a * slope, a), FLOATS),
     "axpy": BINARY["mla"],
 }
 READ_DST = {"mla", "madd", "maddrelu", "axpy"}

@@ -82,6 +82,8 @@ int64_t local_address(const View& view);                            // in its bu
 
 // A set and its wait, on a free id. sync.h and queues.h have set_flag, wait_flag, barrier and take_event.
 void hand_over(pipe_t source, pipe_t target);
+// Likewise on the id that FetchEventID gives, as the vendor's calls do. A flag that the kernel numbers may clash.
+void hand_over_by_fetched_id(pipe_t source, pipe_t target);
 // The flags of a call whose result the scalar unit writes: it waits for V, and then V and MTE3 wait for it.
 void pass_through_scalar_unit();
 

@@ -36,11 +36,14 @@ struct Range {
     TPosition position;
     int32_t label = -1;  // the name that InitBuffer gave it
     uint32_t address = 0, bytes = 0, used = 0;
+    int buffers = 0, most_buffers = 0;  // in a pool
+    bool was_moved = false;             // a pool that Reset has sent to address 0
 };
 
 struct Allocator;
 void init_queue(Queue& queue, const Allocator& from, uint32_t buffers, uint32_t bytes);
 void init_range(Range& range, const Allocator& from, uint32_t bytes, const Range* shared);
+void init_buffer(Range& buffer, const Allocator& from, uint32_t bytes);
 void reset_pool(Range& pool);
 View range_tensor(const Range& range, DType dtype, int64_t count, uint32_t offset, bool exact);
 void place_buffer(Queue& queue, const Range& pool, uint32_t index, uint32_t address, uint32_t bytes);
@@ -55,12 +58,14 @@ void dequeue_in_place(Queue& queue, const View& view);
 void free_tensor(Queue& queue, const View& view);
 void free_events(Queue& queue);
 
+void reset_modes();  // as InitSocState does
 void open_pipe(AscendC::TPipe* pipe);
 void reset_pipe(const Allocator& pipe);
-void close_pipe(AscendC::TPipe* pipe);
+void close_pipe(AscendC::TPipe* pipe, bool drains = true);
 int lowest_free_event(pipe_t source, pipe_t target);
 int take_event(pipe_t source, pipe_t target);
 void release_event(pipe_t source, pipe_t target, int id);
+void release_all_events();
 
 constexpr TPosition queue_source(TPosition at) {
     if (at == TPosition::A2) return TPosition::A1;
@@ -82,7 +87,7 @@ struct Allocator {
     bool InitBuffer(Queue& queue, uint8_t buffers, uint32_t bytes) {
         return init_queue(queue, *this, buffers, bytes), true;
     }
-    bool InitBuffer(Range& buffer, uint32_t bytes) { return init_range(buffer, *this, bytes, nullptr), true; }
+    bool InitBuffer(Range& buffer, uint32_t bytes) { return init_buffer(buffer, *this, bytes), true; }
     bool InitBufPool(Range& part, uint32_t bytes) { return init_range(part, *this, bytes, nullptr), true; }
     bool InitBufPool(Range& part, uint32_t bytes, Range& shared) {
         return init_range(part, *this, bytes, &shared), true;
@@ -190,7 +195,14 @@ struct TBuf : npuviz::Range {
         return Get<T>();
     }
     template <class T>
+    void EnQue(const LocalTensor<T>&) const {}
+    template <class T>
+    LocalTensor<T> DeQue() const {
+        return Get<T>();
+    }
+    template <class T>
     void FreeTensor(const LocalTensor<T>&) const {}
+    uint32_t GetBufLen() const { return bytes; }
     TBuffAddr GetBufferAddr(TBufHandle) const { return npuviz::buffer_address(Get<uint8_t>().view); }
 
     void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {}
@@ -199,17 +211,19 @@ struct TBuf : npuviz::Range {
     }
 };
 
-template <TPosition at, uint32_t = 4>
+template <TPosition at, uint32_t bufIDSize = 4>
 struct TBufPool : npuviz::Range, npuviz::Allocator {
-    TBufPool() : Range{at}, Allocator{this} {}
+    TBufPool() : Range{at}, Allocator{this} { most_buffers = bufIDSize; }
+    ~TBufPool() { Reset(); }
     void Reset() { npuviz::reset_pool(*this); }
 };
 
 struct TPipe : npuviz::Allocator {
-    TPipe() { npuviz::open_pipe(this); }
+    TPipe() { npuviz::reset_modes(), npuviz::open_pipe(this); }
     ~TPipe() { npuviz::close_pipe(this); }
     void Init() { npuviz::open_pipe(this); }
     void Destroy() { npuviz::close_pipe(this); }
+    void DestroyWithoutPipeAll() { npuviz::close_pipe(this, false); }
     void Reset() { npuviz::reset_pipe(*this); }
 
     TEventID FetchEventID(HardEvent event) {
@@ -267,12 +281,11 @@ struct LocalMemAllocator {
 #define EXTERN_IMPL_BUFPOOL(Pool, position, most_buffers)                                       \
 public:                                                                                         \
     static constexpr AscendC::TPosition poolPos = position;                                     \
-    void Init() { npuviz_range.used = npuviz_buffers = 0; }                                     \
-    void Reset() { npuviz::reset_pool(npuviz_range), npuviz_buffers = 0; }                      \
+    void Init() { npuviz_range.used = npuviz_range.buffers = 0; }                               \
+    void Reset() { npuviz::reset_pool(npuviz_range); }                                          \
     AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; }                               \
     uint32_t GetCurAddr() { return npuviz_range.address + npuviz_range.used; }                  \
     void SetCurAddr(uint32_t address) { npuviz_range.used = address - npuviz_range.address; }   \
-    uint8_t GetCurBufSize() { return npuviz_buffers; }                                          \
-    void SetCurBufSize(uint8_t count) { npuviz_buffers = count; }                               \
-    uint8_t npuviz_buffers = 0;                                                                 \
+    uint8_t GetCurBufSize() { return npuviz_range.buffers; }                                    \
+    void SetCurBufSize(uint8_t count) { npuviz_range.buffers = count; }                         \
     npuviz::Range npuviz_range { position }

@@ -43,12 +43,12 @@ void barrier(pipe_t pipe);
 
 void set_cross_core_flag(int mode, pipe_t pipe, int id);
 void wait_cross_core_flag(int id);
-void sync_all(bool vector_cores_only, int used_cores);
+void sync_all_by_polling(bool vector_cores_only, int used_cores, const View& counts, const View& copy);
 void sync_all_by_flags(bool vector_cores_only);
 void arrive_at_group(const void* workspace, int64_t arrivals);
 void await_group(const void* workspace);
-void signal_block(int64_t block, int id);
-void await_block(int64_t block, int id);
+void signal_block(int64_t block, int id, const View& copy);
+void await_block(int64_t block, int id, const View& copy);
 void notify_next_block();
 void await_previous_block();
 
@@ -58,10 +58,13 @@ namespace AscendC {
 
 template <HardEvent event>
 void SetFlag(int32_t id) {
+    if (event == HardEvent::V_V || event == HardEvent::FIX_FIX) return npuviz::barrier(npuviz::source_of(event));
     npuviz::set_flag(npuviz::source_of(event), npuviz::target_of(event), id);
 }
 template <HardEvent event>
 void WaitFlag(int32_t id) {
+    if (event == HardEvent::V_V) return;  // a pipe has no flag to itself: the set is a barrier
+    if (event == HardEvent::FIX_FIX) return npuviz::barrier(PIPE_FIX);
     npuviz::wait_flag(npuviz::source_of(event), npuviz::target_of(event), id);
 }
 template <pipe_t pipe>
@@ -107,16 +110,16 @@ inline void SetSyncBaseAddr(uint64_t config) { set_ffts_base_addr(config); }
 
 // On the chip the calls below poll their workspaces. Here they are the meetings that they stand for.
 template <bool isAIVOnly = true>
-void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0) {
-    npuviz::sync_all(isAIVOnly, usedCores);
+void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace, int32_t usedCores = 0) {
+    npuviz::sync_all_by_polling(isAIVOnly, usedCores, gmWorkspace.view, ubWorkspace.view);
 }
 template <bool = true>
-void IBSet(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t block, int32_t id) {
-    npuviz::signal_block(block, id);
+void IBSet(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>& ubWorkspace, int32_t block, int32_t id) {
+    npuviz::signal_block(block, id, ubWorkspace.view);
 }
 template <bool = true>
-void IBWait(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t block, int32_t id) {
-    npuviz::await_block(block, id);
+void IBWait(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>& ubWorkspace, int32_t block, int32_t id) {
+    npuviz::await_block(block, id, ubWorkspace.view);
 }
 inline void InitDetermineComputeWorkspace(GlobalTensor<int32_t>&, LocalTensor<int32_t>&) { npuviz::barrier(PIPE_ALL); }
 inline void NotifyNextBlock(GlobalTensor<int32_t>&, LocalTensor<int32_t>&) { npuviz::notify_next_block(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "npuviz/intrinsics/registers.h"
+#include "npuviz/queues.h"
 #include "npuviz/vector/selection.h"
 
 namespace npuviz {
@@ -70,8 +71,23 @@ void SetAtomicType() {
 inline void SetAtomicNone() { set_atomic_none(); }
 inline void DisableDmaAtomic() { set_atomic_none(); }
 
-// Every block starts with its modes reset already.
-inline void InitSocState() { set_atomic_none(); }
+inline void InitSocState() { npuviz::reset_modes(); }
+
+// Each is its bit of the control register, which is set for saturation only in the case of INT.
+enum class SaturationMode : uint8_t { FLOAT = 48, INT = 53, CAST = 59 };
+
+template <SaturationMode mode>
+bool GetSaturationFlag() {
+    return (get_ctrl() >> int(mode) & 1) == (mode == SaturationMode::INT);
+}
+template <SaturationMode mode>
+void SetSaturationFlag(bool enableSat) {
+    set_ctrl(get_ctrl() ^ uint64_t{enableSat != GetSaturationFlag<mode>()} << int(mode));
+}
+template <bool castMode>
+void SetCastOverflowMode() {
+    SetSaturationFlag<SaturationMode::CAST>(!castMode);
+}
 
 template <class T, CacheLine extent, DcciDst = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const npuviz::Tensor& tensor) {
@@ -102,7 +118,7 @@ inline void InitDump(bool, GM_ADDR, uint32_t) {}
 
 struct AscendCUtils {
     static int64_t GetRsvdCnt() { return npuviz::vec::kept_count(); }
-    static void SetOverflow(uint64_t) {}  // whether float16 saturates is a setting of the chip file
+    static void SetOverflow(uint64_t value) { SetSaturationFlag<SaturationMode::FLOAT>(value != 1); }
     template <class T, bool isSetMask = true>
     static void SetMask(int32_t lanes) {
         if (isSetMask) SetVectorMask<T>(lanes);

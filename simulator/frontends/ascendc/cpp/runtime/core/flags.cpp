@@ -109,6 +109,12 @@ void release_event(pipe_t source, pipe_t target, int id) {
     per_core<Flags>().reserved[source][target] &= ~(1 << (id & 7));
 }
 
+void release_all_events() {
+    auto& reserved = per_core<Flags>().reserved;
+    for (auto& by_target : reserved) std::fill_n(by_target, PIPES, 0);
+    reserved[PIPE_M][PIPE_MTE1] = CUBE_SYSTEM_IDS;
+}
+
 void hand_over(pipe_t source, pipe_t target) {
     int id = IDS - 1;  // kernels that number their own flags start from 0
     const auto is_busy = [&] {
@@ -120,10 +126,16 @@ void hand_over(pipe_t source, pipe_t target) {
     wait_flag(source, target, id);
 }
 
+void hand_over_by_fetched_id(pipe_t source, pipe_t target) {
+    const int id = lowest_free_event(source, target);
+    set_flag(source, target, id);
+    wait_flag(source, target, id);
+}
+
 void pass_through_scalar_unit() {
-    hand_over(PIPE_V, PIPE_S);
-    hand_over(PIPE_S, PIPE_V);
-    hand_over(PIPE_S, PIPE_MTE3);
+    hand_over_by_fetched_id(PIPE_V, PIPE_S);
+    hand_over_by_fetched_id(PIPE_S, PIPE_V);
+    hand_over_by_fetched_id(PIPE_S, PIPE_MTE3);
 }
 
 }  // namespace npuviz

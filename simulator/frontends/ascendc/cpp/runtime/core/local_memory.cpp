@@ -207,7 +207,7 @@ View scratch_tensor(const char* name, int64_t bytes, DType dtype, int64_t skippe
 
 View stack_tensor(DType dtype) {
     const int64_t start = allocated_bytes(Buffer::UB);
-    const int64_t end = capacity_of(Buffer::UB) - AscendC::TMP_UB_SIZE;
+    const int64_t end = capacity_of(Buffer::UB) - 128;  // the last 128 B are for a message to the cube core
     return local_tensor("", Buffer::UB, start, std::max<int64_t>(end - start, 0), dtype);
 }
 

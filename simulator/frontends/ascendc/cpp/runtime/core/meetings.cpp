@@ -96,6 +96,23 @@ void require_meeting_kernel() {
                    {"cores.no-cross-core-flags", {{"cubes", launch.cube_cores}, {"vectors", launch.vector_cores}}});
 }
 
+void sync_all(bool vector_cores_only, int used_cores) {
+    if (vector_cores_only && core().is_cube) return;
+    // The cube cores are awaited even in a kernel that has none, which then hangs as on the chip.
+    const int64_t everyone = launch.blocks * (launch.vector_cores + !vector_cores_only);
+    const bool is_subset = used_cores > 0 && vector_cores_only;
+    Series& series = all_series[{vector_cores_only ? ALL_VECTORS : ALL_CORES, 0, is_subset ? used_cores : 0}];
+    barrier(PIPE_ALL);
+    if (!is_subset || core().rank() < used_cores) signal(series, is_subset ? used_cores : everyone, PIPE_S);
+    await({&series}, "SyncAll");
+}
+
+// A call that polls global memory does so in UB, a block for each core, and leaves their counts there.
+void leave_counts(const View& copy, int64_t cores, int64_t count) {
+    for (int64_t slot = 0; slot < cores; ++slot) store_bits(copy.at_byte(slot * BLOCK_BYTES), 0, count);
+    barrier(PIPE_ALL);
+}
+
 }  // namespace
 
 void reset_meetings() { all_series.clear(); }
@@ -149,18 +166,25 @@ void wait_cross_core_flag(int id) {
     await(choices, Message{"cores.cross-core-flag", {{"flag", id}}});
 }
 
-void sync_all(bool vector_cores_only, int used_cores) {
-    if (vector_cores_only && core().is_cube) return;
-    // The cube cores are awaited even in a kernel that has none, which then hangs as on the chip.
-    const int64_t everyone = launch.blocks * (launch.vector_cores + !vector_cores_only);
-    const bool is_subset = used_cores > 0 && vector_cores_only;
-    Series& series = all_series[{vector_cores_only ? ALL_VECTORS : ALL_CORES, 0, is_subset ? used_cores : 0}];
-    barrier(PIPE_ALL);
-    if (!is_subset || core().rank() < used_cores) signal(series, is_subset ? used_cores : everyone, PIPE_S);
-    await({&series}, "SyncAll");
+void sync_all_by_polling(bool vector_cores_only, int used_cores, const View& counts, const View& copy) {
+    struct Rounds : CoreState {
+        int64_t done = 0;
+    };
+    sync_all(vector_cores_only, used_cores);
+    if (core().is_cube) return;
+    const int64_t cores = used_cores ? used_cores : launch.blocks * (vector_cores_only ? 1 : launch.vector_cores);
+    if (counts.tensor >= 0 && bytes_left(counts) < cores * BLOCK_BYTES) {
+        report_error("out-of-bounds", {"queues.too-few-counts",
+                                       {{"tensor", name_of(counts)},
+                                        {"cores", cores},
+                                        {"needed", cores * BLOCK_BYTES},
+                                        {"size", bytes_left(counts)}}});
+    }
+    leave_counts(copy, cores, ++per_core<Rounds>().done);
 }
 
 void sync_all_by_flags(bool vector_cores_only) {
+    require_meeting_kernel();
     const int id = core().is_cube ? AscendC::SYNC_AIC_FLAG : AscendC::SYNC_AIV_ONLY_ALL;
     if (vector_cores_only != core().is_cube && unanswered_sets(all_series[{SAME_KIND, core().is_cube, id}]) > 0) {
         report_warning("unpaired-flag", {"cores.flag-of-sync-all", {{"flag", id}}});
@@ -176,15 +200,18 @@ void await_group(const void* workspace) {
     if (!core().is_cube) await({&all_series[{GROUP, int64_t(workspace), 0}]}, "GroupBarrier");
 }
 
-void signal_block(int64_t block, int id) {
+void signal_block(int64_t block, int id, const View& copy) {
     if (core().is_cube) return;
     barrier(PIPE_ALL);
     signal(all_series[{BLOCK_EVENT, block, id}], 1, PIPE_S);
+    leave_counts(copy, 1, 1);
 }
 
-void await_block(int64_t block, int id) {
-    if (!core().is_cube)
-        await({&all_series[{BLOCK_EVENT, block, id}]}, Message{"cores.block-event", {{"block", block}, {"event", id}}});
+void await_block(int64_t block, int id, const View& copy) {
+    if (core().is_cube) return;
+    barrier(PIPE_ALL);
+    await({&all_series[{BLOCK_EVENT, block, id}]}, Message{"cores.block-event", {{"block", block}, {"event", id}}});
+    leave_counts(copy, 1, 0);
 }
 
 void notify_next_block() {

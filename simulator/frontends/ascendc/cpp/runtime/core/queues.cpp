@@ -1,8 +1,11 @@
 // Queues and the flags that they imply; TPipe, TBuf and pools.
 #include <deque>
+#include <map>
 
 #include "cores.h"
 #include "memory.h"
+#include "npuviz/cube/windows.h"
+#include "npuviz/system.h"
 
 namespace npuviz {
 
@@ -11,6 +14,7 @@ namespace {
 struct Event {
     pipe_t source, target;
     int id = -1;
+    int own_id = -1;  // a buffer of a queue of depth 0 keeps its ids for good
 };
 
 // One buffer of a queue.
@@ -38,6 +42,7 @@ struct Queues : CoreState {
     AscendC::TPipe* pipe = nullptr;  // the latest to be opened
     std::vector<AscendC::TPipe*> open_pipes;
     int32_t pipes_opened = 0;
+    std::map<int32_t, int> buffers_by_pipe;
     std::deque<Slot> slots;
     std::deque<QueueState> queues;
     AscendC::TTagType loose_tag = 0;
@@ -62,8 +67,8 @@ std::pair<pipe_t, pipe_t> pipes_between(TPosition source, TPosition target) {
     if (to == Buffer::L1) return {from == Buffer::UB ? PIPE_MTE3 : PIPE_MTE2, PIPE_MTE1};
     if (from == Buffer::L1) return {PIPE_MTE2, PIPE_MTE3};
     if (to == Buffer::GM) return {PIPE_V, PIPE_MTE3};
-    if (target == TPosition::VECIN) return {from == Buffer::GM ? PIPE_MTE2 : PIPE_V, PIPE_V};
-    return {PIPE_MTE2, PIPE_MTE3};
+    if (target == TPosition::VECIN && from == Buffer::GM) return {PIPE_MTE2, PIPE_V};
+    return {PIPE_MTE2, PIPE_MTE3};  // from UB to UB, whichever way
 }
 
 TPosition home_of(const Queue& queue) {
@@ -73,14 +78,15 @@ TPosition home_of(const Queue& queue) {
 
 void raise(Event& event, const Slot& slot, pipe_t source, pipe_t target) {
     if (slot.view.tensor < 0) return;
-    event = {source, target, take_event(source, target)};
+    event = {source, target, event.own_id < 0 ? take_event(source, target) : event.own_id, event.own_id};
     set_flag(source, target, event.id);
 }
 
 void lower(Event& event) {
     if (event.id < 0) return;
     wait_flag(event.source, event.target, event.id);
-    release_event(event.source, event.target, std::exchange(event.id, -1));
+    if (event.own_id < 0) release_event(event.source, event.target, event.id);
+    event.id = -1;
 }
 
 QueueState& state_of(const Queue& queue) {
@@ -122,9 +128,22 @@ Slot& borrowed_slot(const View& view, const QueueState& state) {
     return *idle;
 }
 
+// The vendor keeps a record of each buffer in an array of fixed size, and a release build does not check it.
+void count_buffers(const Allocator& from, int added, int32_t label) {
+    constexpr int MOST_IN_PIPE = 64;
+    int& count = from.pool ? from.pool->buffers : per_core<Queues>().buffers_by_pipe[from.pipe_id];
+    const int most = from.pool ? from.pool->most_buffers : MOST_IN_PIPE;
+    if (count <= most && count + added > most) {
+        report_error("queue-misuse", {from.pool ? "queues.pool-has-too-many" : "queues.pipe-has-too-many",
+                                      {{"name", label_name(label)}, {"count", count + added}, {"most", most}}});
+    }
+    count += added;
+}
+
 int64_t take_bytes(const Allocator& from, Buffer buffer, int64_t bytes, int copies, int32_t label) {
     Range* const pool = from.pool;
     if (!pool) return allocate_from_pipe(from.pipe_id), allocate_labelled(buffer, bytes, copies, label);
+    if (pool->was_moved) report_warning("queue-misuse", {"queues.pool-was-reset", {{"name", label_name(pool->label)}}});
     const int64_t start = std::exchange(pool->used, pool->used + bytes * copies);
     if (pool->used > pool->bytes) {
         report_error(
@@ -149,16 +168,27 @@ void lower_free_events(const Range* pool) {
     }
 }
 
+void empty_pipe(const Allocator& pipe) {
+    per_core<Queues>().buffers_by_pipe.erase(pipe.pipe_id);
+    free_pipes_memory(pipe.pipe_id);
+}
+
 }  // namespace
 
 void init_queue(Queue& queue, const Allocator& from, uint32_t buffers, uint32_t bytes) {
     Queues& all = per_core<Queues>();
     const QueueState& state = all.queues.emplace_back(QueueState{new_label(), home_of(queue), int(all.slots.size())});
     const int64_t rounded = round_up(bytes, BLOCK_BYTES);
+    count_buffers(from, buffers, state.label);
     const int64_t address = take_bytes(from, buffer_at(state.position), rounded, buffers, state.label);
     queue.id = all.queues.size() - 1, queue.buffers = buffers, queue.taken = queue.queued = 0;
-    for (uint32_t at = 0; at < buffers; ++at)
-        all.slots.push_back({Slot::FREE, from.pool, address + at * rounded, rounded});
+    const auto [filler, emptier] = pipes_between(queue.source, queue.target);
+    const bool keeps_ids = !queue.depth && !from.pool && filler != emptier && !is_foreign(buffer_at(state.position));
+    for (uint32_t at = 0; at < buffers; ++at) {
+        Slot& slot = all.slots.emplace_back(Slot{Slot::FREE, from.pool, address + at * rounded, rounded});
+        if (keeps_ids)
+            slot.filled.own_id = take_event(filler, emptier), slot.freed.own_id = take_event(emptier, filler);
+    }
 }
 
 void place_buffer(Queue& queue, const Range& pool, uint32_t index, uint32_t address, uint32_t bytes) {
@@ -261,7 +291,7 @@ AscendC::TTagType& user_tag(const View& view) {
 }
 
 void init_range(Range& range, const Allocator& from, uint32_t bytes, const Range* shared) {
-    range.label = new_label(), range.bytes = round_up(bytes, BLOCK_BYTES), range.used = 0;
+    range.label = new_label(), range.bytes = round_up(bytes, BLOCK_BYTES), range.used = 0, range.was_moved = false;
     range.address = shared ? shared->address : take_bytes(from, buffer_at(range.position), range.bytes, 1, range.label);
     if (shared && range.bytes > shared->bytes) {
         report_error("buffer-overflow", {"capacity.shared",
@@ -269,6 +299,12 @@ void init_range(Range& range, const Allocator& from, uint32_t bytes, const Range
                                           {"size", byte_size(range.bytes)},
                                           {"shared", byte_size(shared->bytes)}}});
     }
+    if (shared) range.bytes = std::max(range.bytes, shared->bytes);
+}
+
+void init_buffer(Range& buffer, const Allocator& from, uint32_t bytes) {
+    init_range(buffer, from, bytes, nullptr);
+    count_buffers(from, 1, buffer.label);
 }
 
 View range_tensor(const Range& range, DType dtype, int64_t count, uint32_t offset, bool exact) {
@@ -289,8 +325,16 @@ View range_tensor(const Range& range, DType dtype, int64_t count, uint32_t offse
 }
 
 void reset_pool(Range& pool) {
-    lower_free_events(&pool);
-    pool.used = 0;
+    if (running) lower_free_events(&pool);
+    pool.was_moved |= pool.address != 0;
+    pool.address = pool.used = pool.buffers = 0;
+}
+
+void reset_modes() {
+    if (!running) return;
+    AscendC::SetAtomicNone();
+    AscendC::SetMaskNorm(), AscendC::ResetMask();
+    if (is_cube_core()) AscendC::SetLoadDataBoundary(0), set_window_padding(0);
 }
 
 void open_pipe(AscendC::TPipe* pipe) {
@@ -300,23 +344,26 @@ void open_pipe(AscendC::TPipe* pipe) {
     if (!std::count(all.open_pipes.begin(), all.open_pipes.end(), pipe))
         all.open_pipes.push_back(pipe), pipe->pipe_id = ++all.pipes_opened;
     all.pipe = pipe;
-    free_pipes_memory(pipe->pipe_id);
+    empty_pipe(*pipe);
 }
 
 void reset_pipe(const Allocator& pipe) {
     lower_free_events(nullptr);
-    free_pipes_memory(pipe.pipe_id);
+    empty_pipe(pipe);
+    reset_modes();
+    release_all_events();
 }
 
-void close_pipe(AscendC::TPipe* pipe) {
+void close_pipe(AscendC::TPipe* pipe, bool drains) {
     if (!running) return;
     Queues& all = per_core<Queues>();
     const auto open = std::find(all.open_pipes.begin(), all.open_pipes.end(), pipe);
     if (open == all.open_pipes.end()) return;
     all.open_pipes.erase(open);
-    reset_pipe(*pipe);
-    if (all.open_pipes.empty()) lower_system_flags();
-    barrier(PIPE_ALL);
+    lower_free_events(nullptr);
+    empty_pipe(*pipe);
+    if (all.open_pipes.empty()) lower_system_flags(), release_all_events();
+    if (drains) barrier(PIPE_ALL);
     if (all.pipe == pipe) all.pipe = all.open_pipes.empty() ? nullptr : all.open_pipes.back();
 }
 

@@ -1,6 +1,7 @@
 #include "npuviz/cube/loads.h"
 
 #include "cube.h"
+#include "npuviz/vector/copies.h"
 
 namespace npuviz {
 
@@ -8,6 +9,7 @@ void copy_to_nz(const View& dst, const View& src, const AscendC::Nd2NzParams& pa
     if (dst.buffer == Buffer::L1 && dst.tensor == FOREIGN_TENSOR && src.buffer == Buffer::UB) {
         unsupported("a source in UB and a destination in L1 that is not a Matmul's TSCM");
     }
+    if (dst.buffer == Buffer::UB && src.buffer == Buffer::GM) return vec::copy_strips(dst, src, params);
     op::Nd2Nz move;
     move.dst = dst, move.src = src;
     move.matrices = params.ndNum, move.rows = params.nValue, move.columns = params.dValue;  // int4 counts in bytes

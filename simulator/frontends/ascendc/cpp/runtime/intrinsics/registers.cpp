@@ -19,15 +19,17 @@ namespace {
 // The control register's fields
 constexpr int ATOMIC_TYPE = 6, ATOMIC_OPERATION = 9, HF32 = 46, HF32_TIES_AWAY = 47, COUNTER_MASK = 56;
 constexpr uint64_t ATOMIC_BITS = 31 << ATOMIC_TYPE;
-// These change no result that the simulator gives: 48 is a setting of the chip file, and the relu of 50 is refused.
-constexpr uint64_t INERT_BITS = 1ull << 3 | 1ull << 48 | 1ull << 50 | 1ull << 51 | 1ull << 60;
+constexpr uint64_t KEEPS_INFINITIES = 1ull << 48, SATURATES_INTS = 1ull << 53, WRAPS_CASTS = 1ull << 59;
+constexpr uint64_t OVERFLOW_BITS = KEEPS_INFINITIES | SATURATES_INTS | WRAPS_CASTS;
+// These change no result that the simulator gives: the relu of 50 is refused.
+constexpr uint64_t INERT_BITS = 1ull << 3 | 1ull << 50 | 1ull << 51 | 1ull << 60;
 
 // In the order of atomic_type_t, after ATOMIC_NONE.
 constexpr DType ATOMIC_TYPES[] = {DType::float32, DType::float16, DType::int16,
                                   DType::int32,   DType::int8,    DType::bfloat16};
 
 struct Registers : CoreState {
-    uint64_t control = 0, scale = 0, fixpipe = 0, scalar_atomic = 0, flags_address = 0;
+    uint64_t control = KEEPS_INFINITIES, scale = 0, fixpipe = 0, scalar_atomic = 0, flags_address = 0;
 };
 
 Registers& registers() { return per_core<Registers>(); }
@@ -61,13 +63,17 @@ int64_t get_ctrl() {
 
 void set_ctrl(uint64_t bits) {
     const uint64_t changed = bits ^ get_ctrl();
-    const uint64_t known = INERT_BITS | ATOMIC_BITS | 1ull << HF32 | 1ull << HF32_TIES_AWAY | 1ull << COUNTER_MASK;
+    const uint64_t known =
+        INERT_BITS | OVERFLOW_BITS | ATOMIC_BITS | 1ull << HF32 | 1ull << HF32_TIES_AWAY | 1ull << COUNTER_MASK;
     const int64_t type = field(bits, ATOMIC_TYPE, 3), operation = field(bits, ATOMIC_OPERATION, 2);
     if (changed & ~known) {
         unsupported(text_of("a change to bit %d of the control register", __builtin_ctzll(changed & ~known)).c_str());
     }
     if (type > ATOMIC_BF16 || operation > 2) unsupported("an atomic mode that the chip lacks");
     registers().control = bits;
+    per_core<vec::Overflow>().controls = !(bits & KEEPS_INFINITIES) * isa::Control::SATURATES_FLOATS |
+                                         !!(bits & SATURATES_INTS) * isa::Control::SATURATES_INTS |
+                                         !!(bits & WRAPS_CASTS) * isa::Control::WRAPS_CASTS;
     if (changed & ATOMIC_BITS) set_atomic(type ? operation + 1 : 0, ATOMIC_TYPES[type ? type - 1 : 0]);
     if (field(changed, HF32, 1)) AscendC::SetHF32Mode(field(bits, HF32, 1) != 0);
     if (field(changed, HF32_TIES_AWAY, 1)) AscendC::SetHF32TransMode(field(bits, HF32_TIES_AWAY, 1) != 0);

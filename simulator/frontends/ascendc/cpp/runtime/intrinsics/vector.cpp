@@ -136,7 +136,7 @@ void quantize(Pointer dst, Pointer src, bool by_table, bool high_half, const Str
 void compare(Relation relation, const Pointer* dst, Pointer src0, const Pointer* src1, int64_t scalar_bits,
              const Strides& strides) {
     using Mode = isa::Relation;
-    constexpr Mode MODES[] = {Mode::LT, Mode::GT, Mode::EQ, Mode::LE, Mode::GE, Mode::NE};
+    constexpr int64_t MODES[] = {Mode::LT, Mode::GT, Mode::EQ, Mode::LE, Mode::GE, Mode::LT | Mode::GT};
     op::Compare row;
     const View source = in_ub(src0);
     if (src0.dtype == DType::int32 && relation != Relation::EQ) {

@@ -38,7 +38,8 @@ Value list_of_modes(unsigned modes) {
     return one_of(names);
 }
 
-void check_conversion(DType target, DType source, int mode) {
+// A conversion that the chip lacks issues no instruction.
+bool check_conversion(DType target, DType source, int mode) {
     Types reachable = 0;
     for (const auto& conversion : CONVERSIONS) {
         if (conversion.generation != chip_generation() || conversion.source != source) continue;
@@ -51,12 +52,14 @@ void check_conversion(DType target, DType source, int mode) {
                                               {"target", name_of(target)},
                                               {"mode", MODES[mode].name},
                                               {"modes", list_of_modes(conversion.modes)}}});
+            return false;
         }
-        return;
+        return true;
     }
     report_error("illegal-operand",
                  {reachable ? "vector.no-such-cast" : "vector.no-cast-at-all",
                   {{"source", name_of(source)}, {"target", name_of(target)}, {"targets", list_of(reachable)}}});
+    return false;
 }
 
 struct Scales : CoreState {
@@ -108,7 +111,10 @@ void set_quantizers(const View& table, const AscendC::VdeqInfo& info) {
 
 void cast(const View& dst, const View& src, RoundMode round_mode, const Extent& extent) {
     const int mode = static_cast<int>(round_mode) & 7;
-    check_conversion(dst.dtype, src.dtype, mode);
+    if (!check_conversion(dst.dtype, src.dtype, mode)) {
+        fields::Vector unissued;
+        return cover(unissued, std::min(lanes_of(dst.dtype), lanes_of(src.dtype)), extent);
+    }
     if (dst.dtype == DType::int4) return cast_nibbles(op::ToInt4(), dst, src, mode, extent);
     if (src.dtype == DType::int4) return cast_nibbles(op::FromInt4(), dst, src, mode, extent);
     op::Conv row;

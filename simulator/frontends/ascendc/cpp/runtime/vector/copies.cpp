@@ -171,7 +171,18 @@ void copy_in(const View& dst, const View& src, const DataCopyExtParams& params, 
             {"vector.padding",
              {{"left", padding.left}, {"right", padding.right}, {"most", most}, {"dtype", name_of(dst.dtype)}}});
     }
-    const std::optional<int64_t> bits = padding.has_value ? padding.bits : per_core<PadValue>().bits;
+    if (params.blockLen % size_of(dst.dtype) && params.blockCount && dst.tensor != FOREIGN_TENSOR) {
+        report_warning("misaligned",
+                       {"vector.part-of-element", {{"size", params.blockLen}, {"dtype", name_of(dst.dtype)}}});
+    }
+    if (padding.has_value) set_pad_value(padding.bits);  // one register serves both
+    std::optional<int64_t> bits = per_core<PadValue>().bits;
+    if (bits && size_of(dst.dtype) == 8) {  // they move as pairs of 32-bit elements
+        const int64_t doubled = uint32_t(*bits) * uint64_t{0x100000001};
+        if (std::exchange(*bits, doubled) != doubled && (padding.left || padding.right)) {
+            report_error("illegal-operand", {"vector.wide-padding", {{"dtype", name_of(dst.dtype)}}});
+        }
+    }
     if (!padding.left && !padding.right) copy.pads = WITH_FIRST_ELEMENT;
     else if (bits) copy.pads = WITH_VALUE, copy.pad_bits = *bits;
     emit(copy);

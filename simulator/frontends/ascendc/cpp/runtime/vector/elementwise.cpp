@@ -1,6 +1,7 @@
 #include "npuviz/vector/elementwise.h"
 
 #include "lanes.h"
+#include "npuviz/vector/casts.h"
 
 namespace npuviz::vec {
 
@@ -67,6 +68,40 @@ void finish(fields::Vector& row, const Extent& extent) {
     emit(row);
 }
 
+// The chip has no such instruction. The sums go through the staging area, and then through both sources in turn.
+void add_dequantize_rectify(const View& dst, const View& src0, const View& src1, const Extent& whole) {
+    constexpr int64_t LANES = 64, PIECE = AscendC::TMP_UB_SIZE / sizeof(int32_t);
+    const bool by_count = whole.form == Extent::COUNT;
+    const int64_t total = by_count ? whole.mask.leading : narrowed("repeatTime", whole.repeat, 8) * LANES;
+    const AscendC::BinaryRepeatParams given = by_count ? AscendC::BinaryRepeatParams(1, 1, 1, 4, 8, 8) : whole.strides;
+    const float scale = from_bits<float>(half_scale_bits());
+    for (int64_t done = 0; done < total; done += PIECE) {
+        const int64_t count = std::min(total - done, PIECE), repeat_bytes = done / LANES * BLOCK_BYTES;
+        const auto next = [&](const AscendC::BinaryRepeatParams& strides) {
+            return by_count ? Extent(count) : Extent(whole.mask, count / LANES, strides, whole.sets_mask);
+        };
+        const View first = src0.at_byte(repeat_bytes * given.src0RepStride), floats = first.as(DType::float32);
+        const View second = src1.at_byte(repeat_bytes * given.src1RepStride), halves = second.as(DType::float16);
+        const View sums = staging_area(round_up(4 * count, BLOCK_BYTES), DType::int32), zeros = sums.as(DType::float16);
+        binary(calls::Add, sums, first, second,
+               next({1, given.src0BlkStride, given.src1BlkStride, 8, given.src0RepStride, given.src1RepStride}));
+        barrier(PIPE_V);
+        cast(floats, sums, AscendC::RoundMode::CAST_NONE, next({}));
+        barrier(PIPE_V);
+        for (const float factor : {0x1p-17f, scale, 0x1p17f}) {
+            with_scalar(calls::Muls, floats, floats, bits_of(factor), next({}));
+            barrier(PIPE_V);
+        }
+        cast(halves, floats, AscendC::RoundMode::CAST_NONE, next({1, 1, 1, 4, 8, 8}));
+        barrier(PIPE_V);
+        overwrite(zeros, 0, count);
+        barrier(PIPE_V);
+        binary(calls::Max, dst.at_byte(repeat_bytes * given.dstRepStride), zeros, halves,
+               next({given.dstBlkStride, 1, 1, given.dstRepStride, 4, 4}));
+        barrier(PIPE_V);
+    }
+}
+
 }  // namespace
 
 void unary(const Lanewise& call, const View& dst, const View& src, const Extent& extent) {
@@ -76,11 +111,11 @@ void unary(const Lanewise& call, const View& dst, const View& src, const Extent&
 
 void binary(const Lanewise& call, const View& dst, const View& src0, const View& src1, const Extent& extent) {
     fields::Vector row = start(call, dst, src0);
+    if (&call == &calls::AddDeqRelu) return add_dequantize_rectify(dst, src0, src1, extent);
     row.src1 = src1;
     if (works_on_words(call) && size_of(dst.dtype) != 2) {
         row.dst.dtype = row.src0.dtype = row.src1.dtype = static_cast<int64_t>(DType::uint16);
     }
-    if (&call == &calls::AddDeqRelu) row.scalar = half_scale_bits();
     finish(row, extent);
 }
 

@@ -10,15 +10,45 @@ using AscendC::FULL_MASK;
 
 uint64_t low_bits(int64_t count) { return count >= 64 ? FULL_MASK : count <= 0 ? 0 : (uint64_t{1} << count) - 1; }
 
-void set_leading(MaskState& state, int64_t lanes) { state.low = low_bits(lanes), state.high = low_bits(lanes - 64); }
+constexpr uint64_t MOST_COUNTED = (1 << 24) - 1;
+
+void set_leading(int64_t lanes) { set_mask_bits(low_bits(lanes - 64), low_bits(lanes)); }
+
+void check_leading(int64_t count, int64_t lanes) {
+    if (count < 0) report_error("illegal-operand", {"vector.negative-mask", {{"count", count}}});
+    if (count > lanes) report_warning("illegal-operand", {"vector.wide-mask", {{"count", count}, {"most", lanes}}});
+}
+
+// A number of lanes becomes bits in either mode, and counter mode then reads those bits as a count.
+void load_mask(const Mask& mask, int64_t lanes) {
+    if (mask.words) return set_mask_bits(lanes > 64 ? mask.words[1] : 0, mask.words[0]);
+    set_leading(mask.leading);
+    const uint64_t count = per_core<MaskState>().low;
+    if (!per_core<MaskState>().counts) return check_leading(mask.leading, lanes);
+    if (mask.leading > 1 && count <= MOST_COUNTED) {
+        report_warning("illegal-operand", {"vector.lanes-as-count", {{"lanes", mask.leading}, {"count", count}}});
+    }
+}
+
+int64_t controls_for(const Row& row) {
+    static const int64_t multiply_adds[] = {op::Axpy().opcode, op::Mla().opcode, op::Madd().opcode,
+                                            op::Maddrelu().opcode};
+    const bool multiplies = std::count(std::begin(multiply_adds), std::end(multiply_adds), row.opcode);
+    return per_core<Overflow>().controls | (multiplies ? int64_t{isa::Control::ROUNDS_PRODUCTS} : 0);
+}
 
 void cover_as_left(fields::Vector& row, int64_t lanes, const MaskState& state) {
     if (state.counts) {
-        row.mask_mode = isa::Mask::COUNTER, row.mask = state.low;
+        const bool is_count = state.low <= MOST_COUNTED;
+        if (!is_count && !is_cube_core()) report_error("illegal-operand", {"vector.bits-as-count"});
+        row.mask_mode = isa::Mask::COUNTER, row.mask = is_count ? state.low : 0;
         return;
     }
     const uint64_t low = state.low & low_bits(lanes), high = state.high & low_bits(lanes - 64);
     const int64_t enabled = __builtin_popcountll(low) + __builtin_popcountll(high);
+    if (state.is_leftover && enabled < lanes && !is_cube_core()) {
+        report_warning("state-left-on", {"vector.leftover-mask", {{"enabled", enabled}, {"lanes", lanes}}});
+    }
     if (low == low_bits(enabled) && high == low_bits(enabled - 64)) {
         row.mask_mode = isa::Mask::LEADING, row.mask = enabled;
     } else {
@@ -100,16 +130,17 @@ void set_mask_mode(AscendC::MaskMode mode) {
 
 void set_mask_bits(uint64_t high, uint64_t low) {
     MaskState& state = per_core<MaskState>();
-    state.high = high, state.low = low;
+    state.high = high, state.low = low, state.is_leftover = false;
 }
 
 void set_mask_length(int64_t length, AscendC::MaskMode mode, DType dtype) {
     if (mode == AscendC::MaskMode::COUNTER) return set_mask_bits(0, length);
-    if (length < 0 || length > 128) {
-        report_error("illegal-operand", {"vector.too-many-lanes",
-                                         {{"count", length}, {"dtype", name_of(dtype)}, {"most", lanes_of(dtype)}}});
+    if (length < 0) check_leading(length, 128);
+    if (length > 128) {
+        report_warning("illegal-operand", {"vector.too-many-lanes",
+                                           {{"count", length}, {"dtype", name_of(dtype)}, {"most", lanes_of(dtype)}}});
     }
-    set_leading(per_core<MaskState>(), length);
+    set_leading(length);
 }
 
 void reset_mask() {
@@ -117,23 +148,19 @@ void reset_mask() {
     set_mask_bits(FULL_MASK, FULL_MASK);
 }
 
+void abandon_mask() { per_core<MaskState>().is_leftover = true; }
+
 void cover(fields::Vector& row, int64_t lanes, const Mask& mask, int64_t repeat, bool sets_mask) {
-    MaskState& state = per_core<MaskState>();
-    if (sets_mask) {
-        if (mask.words) state.low = mask.words[0], state.high = lanes > 64 ? mask.words[1] : 0;
-        else if (state.counts) state.low = mask.leading, state.high = 0;
-        else set_leading(state, mask.leading);
-    }
-    cover_as_left(row, lanes, state);
-    if (sets_mask && !mask.words) row.mask = mask.leading;  // as given, for the engine to check
-    row.repeat = repeat;
+    if (sets_mask) load_mask(mask, lanes);
+    cover_as_left(row, lanes, per_core<MaskState>());
+    row.repeat = repeat, row.controls = controls_for(row);
 }
 
 void cover(fields::Vector& row, int64_t lanes, const Extent& extent) {
     if (extent.form != Extent::COUNT || !extent.sets_mask) {
         return cover(row, lanes, extent.mask, extent.repeat, extent.sets_mask);
     }
-    row.mask_mode = isa::Mask::COUNTER, row.mask = extent.mask.leading;
+    row.mask_mode = isa::Mask::COUNTER, row.mask = extent.mask.leading, row.controls = controls_for(row);
     reset_mask();
 }
 
@@ -160,6 +187,23 @@ void set_strides(fields::Vector& row, const Extent& extent) {
     row.dst_rep = repeat_stride("dstRepStride", strides.dstRepStride);
     row.src0_rep = repeat_stride(unary ? "srcRepStride" : "src0RepStride", strides.src0RepStride);
     row.src1_rep = repeat_stride("src1RepStride", strides.src1RepStride);
+}
+
+View staging_area(int64_t bytes, DType dtype) {
+    const int64_t address = std::max<int64_t>(capacity_of(Buffer::UB) - AscendC::TMP_UB_SIZE, 0);
+    if (allocated_bytes(Buffer::UB) > address && !is_cube_core()) {
+        report_warning("overlap", {"vector.staging-area-taken",
+                                   {{"size", byte_size(bytes)},
+                                    {"address", byte_size(address)},
+                                    {"end", byte_size(allocated_bytes(Buffer::UB))}}});
+    }
+    return local_tensor("staging area", Buffer::UB, address, bytes, dtype);
+}
+
+void overwrite(const View& dst, int64_t bits, int64_t count) {
+    op::Dup row;
+    row.dst = dst, row.scalar = bits, row.mask_mode = isa::Mask::COUNTER, row.mask = count;
+    emit(row);
 }
 
 View compare_register() { return special_register(per_core<Registers>().compare, "cmpmask", 0, 16); }

@@ -26,16 +26,29 @@ int64_t narrowed(const char* parameter, int64_t value, int bits);
 struct MaskState : CoreState {
     bool counts = false;
     uint64_t low = AscendC::FULL_MASK, high = AscendC::FULL_MASK;
+    bool is_leftover = false;  // of a call's inner steps, and not what the kernel asked for
+};
+
+// What the control register says about overflow, as bits of isa::Control.
+struct Overflow : CoreState {
+    int64_t controls = 0;
 };
 
 // Leaves the mask as the count form of a call does.
 void reset_mask();
+// Ends a call that leaves the mask of its last inner step. A later call that relies on that mask is reported.
+void abandon_mask();
 // Fills in the mask and repeats of an instruction with `lanes` lanes, and sets the core's mask if the call does.
 void cover(fields::Vector& row, int64_t lanes, const Mask& mask, int64_t repeat, bool sets_mask);
 void cover(fields::Vector& row, int64_t lanes, const Extent& extent);
 // Likewise, with the strides. The row must have its operands.
 void cover(fields::Vector& row, const Extent& extent);
 void set_strides(fields::Vector& row, const Extent& extent);
+
+// The start of UB's last 8 KiB, where some calls stage their operands whatever the kernel keeps there.
+View staging_area(int64_t bytes, DType dtype);
+// Fills `count` elements and leaves the mask alone.
+void overwrite(const View& dst, int64_t bits, int64_t count);
 
 // The vendor writes a ramp's first block with the scalar unit, and the vector unit then waits for that.
 void finish_ramp(const View& dst, int64_t count);

@@ -10,9 +10,9 @@ namespace {
 using AscendC::CMPMODE;
 using AscendC::SELMODE;
 
-// In the order of CMPMODE.
-constexpr isa::Relation RELATIONS[] = {isa::Relation::LT, isa::Relation::GT, isa::Relation::EQ,
-                                       isa::Relation::LE, isa::Relation::GE, isa::Relation::NE};
+// In the order of CMPMODE. Unlike IEEE 754's, the chip's NE is false for NaN.
+constexpr int64_t RELATIONS[] = {isa::Relation::LT, isa::Relation::GT, isa::Relation::EQ,
+                                 isa::Relation::LE, isa::Relation::GE, isa::Relation::LT | isa::Relation::GT};
 
 struct Gathered : CoreState {
     uint64_t kept = 0;
@@ -39,6 +39,29 @@ void move_register(const View& dst, const View& src) {
     op::MoveRegister row;
     row.dst = dst.as(DType::uint8), row.src = src.as(DType::uint8), row.size_bytes = 16;
     emit(row);
+}
+
+void choose(const View& dst, const View& bits, const View& src0, Other src1, SELMODE mode, const Extent& extent) {
+    require_type(src0, same_widths(op::Select()));
+    op::Select row;
+    row.dst = dst, row.extra = bits.as(DType::uint8), row.mode = mode != SELMODE::VSEL_CMPMASK_SPR;
+    set_sources(row, src0, src1);
+    cover(row, extent);
+    emit(row);
+}
+
+// The instruction has room for two sources only, so the third goes through the compare register.
+void load_third_source(const View& bits, DType dtype, Other src1, SELMODE mode) {
+    View source = bits;
+    if (!src1.tensor || mode == SELMODE::VSEL_TENSOR_TENSOR_MODE) {
+        constexpr int64_t COPIES = 32;
+        if (src1.tensor) dtype = DType::uint32;
+        source = staging_area(bytes_of(dtype, COPIES), dtype);
+        overwrite(source, src1.tensor ? local_address(bits) : src1.bits, COPIES);
+        barrier(PIPE_V);
+    }
+    set_compare_mask(source);
+    barrier(PIPE_V);
 }
 
 }  // namespace
@@ -72,24 +95,39 @@ void compare_into_register(const View& src0, const View& src1, CMPMODE mode, con
 void get_compare_mask(const View& dst) { move_register(dst, compare_register()); }
 void set_compare_mask(const View& src) { move_register(compare_register(), src); }
 
-void select(const View& dst, const View& bits, const View& src0, Other src1, SELMODE mode, const Extent& extent) {
-    require_type(src0, same_widths(op::Select()));
-    op::Select row;
-    row.dst = dst, row.extra = bits.as(DType::uint8), row.mode = mode != SELMODE::VSEL_CMPMASK_SPR;
-    set_sources(row, src0, src1);
-    cover(row, extent);
-    emit(row);
+void select(const View& dst, const View& bits, const View& src0, Other src1, SELMODE mode, const Extent& given) {
+    if (is_cube_core()) return emit(op::Select());
+    Extent extent = given;
+    if (!std::exchange(extent.sets_mask, true) && !extent.mask.words && !extent.mask.leading) {
+        report_warning("illegal-operand", {"vector.select-sets-mask"});
+    }
+    const bool is_scalar_mode = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE;
+    if (src1.tensor && is_scalar_mode) {
+        report_error("illegal-operand", {"vector.tensor-in-scalar-mode"});
+        fields::Vector unissued;
+        return cover(unissued, lanes_of(src0.dtype), extent);
+    }
+    load_third_source(bits, src0.dtype, src1, mode);
+    if (!src1.tensor && !is_scalar_mode) {
+        report_error("illegal-operand", {"vector.scalar-in-tensor-mode"});
+        if (mode == SELMODE::VSEL_CMPMASK_SPR) return select_by_register(dst, src0, bits.as(src0.dtype), mode, extent);
+    }
+    choose(dst, bits, src0, src1, mode, extent);
+    if (src1.tensor && extent.form == Extent::COUNT) barrier(PIPE_V);
 }
 
 void select_by_register(const View& dst, const View& src0, const View& src1, SELMODE mode, const Extent& extent) {
     View bits = compare_register();
+    if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
+        return report_error("illegal-operand", {"vector.tensor-in-scalar-mode"});
+    }
     if (mode != SELMODE::VSEL_CMPMASK_SPR) bits = view_at(read_register(bits, DType::uint32), DType::uint8);
-    select(dst, bits, src0, {&src1, 0}, mode, extent);
+    choose(dst, bits, src0, {&src1, 0}, mode, extent);
 }
 
 void select_register_scalar(const View& dst, const View& bits, const View& src0, const Extent& extent) {
     const int64_t scalar = read_register(compare_register(), src0.dtype);
-    select(dst, bits, src0, {nullptr, scalar}, SELMODE::VSEL_TENSOR_SCALAR_MODE, extent);
+    choose(dst, bits, src0, {nullptr, scalar}, SELMODE::VSEL_TENSOR_SCALAR_MODE, extent);
 }
 
 uint64_t gather_mask(const View& dst, const View& src, Other pattern, bool counts, int64_t count,
@@ -107,7 +145,8 @@ uint64_t gather_mask(const View& dst, const View& src, Other pattern, bool count
         row.pattern = pattern.bits;
     }
     set_mask_mode(AscendC::MaskMode::NORMAL);
-    if (counts) reset_mask();
+    set_mask_bits(0, count);
+    abandon_mask();
     emit(row);
     return per_core<Gathered>().kept = row.kept;
 }
@@ -118,7 +157,7 @@ uint64_t gather_mask_as_set(const View& dst, const View& src, Other pattern, con
     const MaskState mask = per_core<MaskState>();
     const uint64_t kept = gather_mask(dst, src, pattern, mask.counts, mask.low, params);
     set_mask_mode(mask.counts ? AscendC::MaskMode::COUNTER : AscendC::MaskMode::NORMAL);
-    set_mask_bits(mask.high, mask.low);
+    per_core<MaskState>() = mask;
     return kept;
 }
 

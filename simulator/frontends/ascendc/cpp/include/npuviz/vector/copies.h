@@ -80,6 +80,8 @@ struct DataCopyEnhancedParams {
     uint64_t padValue = 0, deqTensorAddr = 0;
 };
 
+struct Nd2NzParams;
+
 struct CopyRepeatParams {
     constexpr CopyRepeatParams() {}
     constexpr CopyRepeatParams(npuviz::Narrow dst_block, npuviz::Narrow src_block, npuviz::Narrow dst_repeat,
@@ -102,6 +104,7 @@ void copy(const View& dst, const View& src, int64_t count);
 void copy(const View& dst, const View& src, const AscendC::DataCopyParams& params);
 void copy_slices(const View& dst, const View& src, const AscendC::SliceInfo dst_slices[],
                  const AscendC::SliceInfo src_slices[], uint32_t rank);
+void copy_strips(const View& dst, const View& src, const AscendC::Nd2NzParams& params);
 void copy_in(const View& dst, const View& src, const AscendC::DataCopyExtParams& params, const Padding& padding);
 void copy_out(const View& dst, const View& src, const AscendC::DataCopyExtParams& params);
 AscendC::DataCopyExtParams widened(const AscendC::DataCopyParams& params);

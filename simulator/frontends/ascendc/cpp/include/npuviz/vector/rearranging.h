@@ -79,7 +79,8 @@ void gather_blocks(const View& dst, const View& src, const View& offsets, int64_
                    const AscendC::GatherRepeatParams& params);
 void interpolate(const View& dst, const View& src, const View& offsets, const View& weights, const View& work,
                  const Mask& mask, const Interpolation& shape);
-void transpose(const View& dst, const View& src, const AscendC::TransposeParamsExt& params);
+void transpose(const View& dst, const View& src);
+void transpose(const View& dst, const View& src, const View& work, const AscendC::TransposeParamsExt& params);
 void transpose_blocks(const Tensor dst[], const Tensor src[], const AscendC::TransDataTo5HDParams& params);
 void transpose_blocks(const uint64_t dst[], const uint64_t src[], DType dtype,
                       const AscendC::TransDataTo5HDParams& params);
@@ -137,13 +138,13 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
 
 template <class T>
 void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
-    npuviz::vec::transpose(dst.view, src.view, {});
+    npuviz::vec::transpose(dst.view, src.view);
 }
 
 template <class T>
-void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& /*sharedTmpBuffer*/,
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,
                const TransposeParamsExt& params) {
-    npuviz::vec::transpose(dst.view, src.view, params);
+    npuviz::vec::transpose(dst.view, src.view, sharedTmpBuffer.view, params);
 }
 
 template <class T>

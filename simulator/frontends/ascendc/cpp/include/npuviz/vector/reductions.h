@@ -34,6 +34,7 @@ struct Extreme {
     int64_t value_bits, index;
 };
 Extreme last_extreme(bool with_index);
+void note_extreme(Combine combine, const View& slot);  // which holds a value and then its index
 
 }  // namespace npuviz::vec
 
