@@ -1,4 +1,4 @@
-"""Which loads a scalar came from, where the compiled code has traced that."""
+"""Which loads a scalar came from, where the front end has traced that."""
 
 import numpy as np
 
@@ -12,8 +12,6 @@ _MAX_LOADS = 1 << 16
 
 
 class TracedScalars:
-    """A source is twice a load's step plus 1, or twice the position of a pair of sources."""
-
     def __init__(self, recording: Recording) -> None:
         self._recording, self._decoder = recording, Decoder(recording)
         self._sources, self._pairs = (pairs_in(recording.attachments, name) for name in (SOURCES, PAIRS))

@@ -14,7 +14,7 @@ from simulator.provenance.scalars import ScalarFlow
 from simulator.provenance.traced_scalars import TracedScalars
 from simulator.provenance.writers import NEVER, Writers
 from simulator.recording.instruction import Decoder, Instruction
-from simulator.recording.scalar_log import SCALAR_LOG
+from simulator.recording.scalar_log import PAIRS, SCALAR_LOG
 from simulator.replay.state import Replay, State
 
 _Found = tuple[Hop, Recipe | None]  # a hop, and how its instruction made it
@@ -25,7 +25,8 @@ class Tracer:
         self._replay, self._order, self._recording = replay, replay.order, replay.recording
         self._decoder, self._writers = Decoder(replay.recording), Writers(replay)
         program = replay.order.program or replay.recording
-        self._is_traced = SCALAR_LOG in program.attachments
+        # Our tiler loads only indices. Runs that an earlier release saved have no trace.
+        self._is_traced = program.dialect.chooses_instructions or bool({SCALAR_LOG, PAIRS} & program.attachments.keys())
         self._loads_behind = lru_cache(4096)((TracedScalars if self._is_traced else ScalarFlow)(program).loads_behind)
         self._maker = lru_cache(4096)(self._new_maker)
         self._host_source = lru_cache(64)(partial(copied_by_host, replay))

@@ -299,6 +299,10 @@ class Recorder:
             with path.open("ab") as file:
                 file.write(data)
 
+    def attached_bytes(self, name: str) -> int:
+        path = self.folder / files.ATTACHMENTS / name
+        return path.stat().st_size if path.exists() else 0
+
     def amend(self, position: int, record: Any) -> None:
         """Replaces a record of the catalog by one that says what was learnt since."""
         self._log.write(to_line(record, position))

@@ -13,7 +13,10 @@ from numpy.typing import NDArray
 from simulator.recording.scalar_events import Kind
 
 SCALAR_LOG = "scalar_log"
-WORK, SOURCES, PAIRS = "scalar_work", "scalar_sources", "scalar_pairs"  # each a list of pairs of uint32
+# Each of these is a list of pairs of uint32. A source is twice a load's step plus 1, or twice the position of a pair.
+WORK = "scalar_work"  # a step, and the operations before it
+SOURCES = "scalar_sources"  # a step, and the source of the scalar that it takes
+PAIRS = "scalar_pairs"  # two sources
 CODE_LINES = "scalar_lines"
 HOST_CONTEXT, HOST_PROGRAM = -1, "host_program"  # those of an operator's tiling function
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from simulator.chip import Buffer
@@ -24,6 +25,7 @@ class Block:
         self._launch, self._recorder, self.index = owner, owner.recorder, index
         self._registers = owner.registers.copy()
         self._registers[owner.program.block_index.number] = index
+        self._sources = np.zeros_like(self._registers)
         self._core = owner.recorder.core(owner.core_kind, index % owner.program.chip.core_count(owner.core_kind))
         self.context, self.position = owner.recorder.begin_block(self._core, index), 0
         self.barrier: tuple[tuple[Frame, ...], int] | None = None  # the stack and link of the one that it waits at
@@ -34,10 +36,11 @@ class Block:
         if self.barrier:
             self._recorder.resume(self.context)
         self.barrier = None
-        processor.registers = self._registers
+        processor.registers, owner.sources.of_registers = self._registers, self._sources
         while not self.barrier:
             processor.position = self.position
             pause, self.position = run(processor), processor.position
+            owner.keep_sources()
             if pause == Pause.END:
                 self._check_atomic_mode()
                 return False

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 from simulator.chip import Buffer, CoreKind
 from simulator.frontends.tik.arguments import Kernel
 from simulator.frontends.tik.expressions import Register, Whole
-from simulator.frontends.tik.processor import CallEntry, Processor
+from simulator.frontends.tik.processor import STEPS_BETWEEN_PAUSES, CallEntry, Processor
+from simulator.frontends.tik.sources import Sources
 from simulator.frontends.tik.storage import Storage
 from simulator.isa.table import MAX_WORDS
 from simulator.native.structs import raw_address
 from simulator.recording.annotations import UnsyncedSites
 from simulator.recording.records import Frame, Site
+from simulator.recording.scalar_log import PAIRS, SOURCES
 
+_PAIR_BYTES = 8
 _MAX_PRINTS = 10_000
 _CUBE_BUFFERS = (Buffer.L0A, Buffer.L0B, Buffer.L0C)
 
@@ -40,6 +43,17 @@ class LoadedKernel:
         calls = CallEntry.new_table(len(program.calls))
         counts = [len(call.varying) for call in program.calls]
         calls["site"], calls["first"], calls["count"] = -1, [*accumulate(counts, initial=0)][:-1], counts
+        calls["scalar"] = [call.varying.get("scalar") or call.varying.get("value", 0) for call in program.calls]
+        has_loads = any(call.op == "load" for call in program.calls)
+        if not recorder.attached_bytes(PAIRS):
+            recorder.attach(PAIRS, bytes(_PAIR_BYTES))  # number 0 stands for none
+        self._pairs, self._notes = np.empty((2, 2 * STEPS_BETWEEN_PAUSES * has_loads + 2), np.int32)
+        self.sources = Sources(
+            rows=recorder.machine.counts.storage,  # the count of rows comes first
+            pairs=self._pairs,
+            first_pair=recorder.attached_bytes(PAIRS) // _PAIR_BYTES,
+            notes=self._notes,
+        )
         self.processor = Processor(
             steps=program.step_table(),
             calls=calls,
@@ -50,9 +64,21 @@ class LoadedKernel:
             issue=recorder.machine.issue,
             set_variable=recorder.machine.set_variable,
             words=recorder.machine.words,
+            has_loads=has_loads,
+            sources=self.sources,
         )
         for storage in local:  # so that a tensor which does not fit can be listed beside its neighbours
             self.scope(storage.link)
+
+    def keep_sources(self) -> None:
+        """Those that the processor has noted since it last paused."""
+        sources = self.sources
+        if sources.pair_count:
+            self.recorder.attach(PAIRS, self._pairs[: 2 * sources.pair_count].tobytes())
+            sources.first_pair, sources.pair_count = sources.first_pair + sources.pair_count, 0
+        if sources.note_count:
+            self.recorder.attach(SOURCES, self._notes[: 2 * sources.note_count].tobytes())
+            sources.note_count = 0
 
     def note_unsynced_scopes(self) -> None:
         for calls in self.program.unsynced_calls:

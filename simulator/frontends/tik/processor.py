@@ -7,12 +7,13 @@ from enum import IntEnum
 
 import numpy as np
 
+from simulator.frontends.tik.sources import Sources, joined, note_scalar
 from simulator.isa.numbers import convert, wrap
 from simulator.native.marks import export, native
 from simulator.native.primitives import call, float_bits, float_from_bits
-from simulator.native.structs import Int32, Int32s, Ints, Struct, Table
+from simulator.native.structs import Int32, Int32s, Ints, Ref, Struct, Table
 
-_STEPS_BETWEEN_PAUSES = 1 << 18
+STEPS_BETWEEN_PAUSES = 1 << 18
 
 
 class Code(IntEnum):
@@ -78,6 +79,7 @@ class CallEntry(Struct):
     site: Int32  # -1 until it first runs
     first: Int32  # where the registers with its varying fields are listed
     count: Int32
+    scalar: Int32  # the register with the value that it computes with or stores, or else 0
 
 
 class Processor(Struct):
@@ -93,6 +95,8 @@ class Processor(Struct):
     issue: int
     set_variable: int
     words: Ints
+    has_loads: bool
+    sources: Ref[Sources]
 
 
 @native
@@ -183,13 +187,33 @@ def _is_doubtful(code: int, a: int, b: int, result: int) -> bool:
     return result != a if code == Code.INDEX else not -(1 << 31) <= result < 1 << 31
 
 
+@native
+def _follow(processor: Processor, step: Step, a: int) -> None:
+    """Gives the result of a step its sources. `a` is the value of its first operand."""
+    sources = processor.sources
+    known = sources.of_registers
+    if step.code == Code.PUT:
+        known[a] = known[step.b]
+    elif step.code == Code.GET:
+        known[step.target] = known[a]
+    elif step.code == Code.RESULT:
+        known[step.target] = 2 * sources.rows[0] - 1
+    elif step.code == Code.CHOOSE:
+        chosen = known[step.b] if a else known[step.c]
+        known[step.target] = chosen if chosen else known[step.a]
+    else:
+        known[step.target] = joined(sources, known[step.a], known[step.b])
+
+
 @export
 def run(processor: Processor) -> int:
     """Runs from `position`, and gives a Pause."""
     registers, position, pause = processor.registers, processor.position, Pause.TIME
-    for _ in range(_STEPS_BETWEEN_PAUSES):
+    for _ in range(STEPS_BETWEEN_PAUSES):
         step = processor.steps[position]
         code, a, b, status = step.code, registers[step.a], registers[step.b], 0
+        if processor.has_loads and code >= Code.PUT:
+            _follow(processor, step, a)
         if code >= Code.ADD:
             result = registers[step.target] = _compute(code, a, b, registers[step.c])
             if step.watched and _is_doubtful(code, a, b, result):
@@ -205,6 +229,8 @@ def run(processor: Processor) -> int:
             for index in range(entry.count):
                 processor.values[index] = registers[processor.arguments[entry.first + index]]
             status = call(processor.issue, processor.machine, np.int64(entry.site), processor.values)
+            if processor.has_loads and not status:
+                note_scalar(processor.sources, np.int64(entry.scalar))
         elif code == Code.LOG:
             status = call(processor.set_variable, processor.machine, processor.first_variable + a, b)
         elif code == Code.PUT:

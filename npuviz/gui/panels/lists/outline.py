@@ -60,6 +60,12 @@ class Outline(RowList):
         earlier = self._earlier_texts.get(path, None if is_new else text)
         return current_theme().text if earlier == text else current_theme().write
 
+    def first_changed(self) -> int | None:
+        marked = current_theme().write
+        return next(
+            (row for row, line in enumerate(self.lines) if line.value and line.cells[-1].colour == marked), None
+        )
+
     def lines_of(self, values: Iterable[Value], parent: Path) -> Iterator[Line]:
         """`parent` has one name at the top level, which tells this list of values from others."""
         theme, self._texts[parent[:1]] = current_theme(), ""

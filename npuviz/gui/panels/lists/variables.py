@@ -34,6 +34,8 @@ class VariablesPanel(Panel):
         if changes & (Change.RUN | Change.CURSOR):
             self.rows.note_a_move()
             self._list()
+            if self.session.cursor.moment and (row := self.rows.first_changed()) is not None:
+                self.rows.reveal(row)
 
     def go_to_last_write(self, row: int) -> None:
         value = self.rows.lines[row].value
