@@ -5,19 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from simulator.frontends.ascendc.build.tracing.codes import Cause, Operation, Use
-from simulator.messages import Argument, Message, sentences
+from simulator.messages import Message, sentences
 
 FAULT_WORDS = 16  # of a `Fault` in cpp/runtime/scalar/labels.h
 
 _SYMBOLS = dict(zip(Operation, ("+", "-", "*", "<<", ">>", "&", "/", "%"), strict=True))
-_REMEDIES = {
-    Cause.BELOW_ZERO: "scalar.check-order",
-    Cause.NEGATIVE: "scalar.check-order",
-    Cause.TOO_LARGE: "scalar.widen",
-    Cause.NARROWED: "scalar.split",
-    Cause.BY_ZERO: "scalar.guard",
-    Cause.UNSET: "scalar.initialise",
-}
 # The strides that an instruction ignores while a count is 1.
 _STRIDES = {
     "bursts": re.compile(r".*gap.*"),
@@ -54,7 +46,7 @@ class ScalarFault(NamedTuple):
         """`call` and `line` are where it is used. `name` is that of an unset variable."""
         if use is Use.NOTHING:
             return sentences(self._what(name), Message("scalar.goes-on"))
-        return sentences(self._what(name), _consequence(use, call, line), Message(_REMEDIES[Cause(self.cause)]))
+        return sentences(self._what(name), _consequence(use, call, line), _remedy(Cause(self.cause)))
 
     def is_ignored_by(self, fields: Mapping[str, int], use: Use) -> bool:
         """Whether an instruction with these fields makes no use of the value, as of the stride of a single row."""
@@ -73,14 +65,20 @@ class ScalarFault(NamedTuple):
         operation, (left, right, result) = Operation(self.operation), map(self._number, self[5:8])
         if self.cause == Cause.BELOW_ZERO and operation is not Operation.SUBTRACT:
             left, right = ((value + (half := 1 << self.bits - 1)) % (2 * half) - half for value in (left, right))
-        facts: dict[str, Argument] = {"sum": f"{left} {_SYMBOLS[operation]} {right}"}
+        spelled = f"{left} {_SYMBOLS[operation]} {right}"
         if self.cause == Cause.BY_ZERO:
-            return Message("scalar.by-zero", **facts)
-        facts["exact"] = str((left + right, left - right, left * right, left << right % 64)[operation])
+            return Message("scalar.by-zero", sum=spelled)
+        exact = str((left + right, left - right, left * right, left << right % 64)[operation])
         if self.cause == Cause.NEGATIVE:
-            return Message("scalar.negative", **facts)
-        facts |= {"type": f"{'' if self.is_signed else 'u'}int{self.bits}_t", "result": str(result)}
-        return Message("scalar.below-zero" if self.cause == Cause.BELOW_ZERO else "scalar.too-large", **facts)
+            return Message("scalar.negative", sum=spelled, exact=exact)
+        kind = f"{'' if self.is_signed else 'u'}int{self.bits}_t"
+        return Message(
+            "scalar.below-zero" if self.cause == Cause.BELOW_ZERO else "scalar.too-large",
+            sum=spelled,
+            exact=exact,
+            type=kind,
+            result=str(result),
+        )
 
     def _number(self, word: int) -> int:
         return word if self.is_signed else word % (1 << 64)
@@ -102,3 +100,16 @@ def _consequence(use: Use, call: str, line: Message) -> Message:
         case Use.WORKSPACE:
             return Message("scalar.decides-workspace")
     return Message("scalar.decides-operand", call=called)
+
+
+def _remedy(cause: Cause) -> Message:
+    match cause:
+        case Cause.TOO_LARGE:
+            return Message("scalar.widen")
+        case Cause.NARROWED:
+            return Message("scalar.split")
+        case Cause.BY_ZERO:
+            return Message("scalar.guard")
+        case Cause.UNSET:
+            return Message("scalar.initialise")
+    return Message("scalar.check-order")
