@@ -27,7 +27,9 @@ def normal(*shape, dtype=np.float16, spread=1):
     return np.random.default_rng(shape).normal(0, spread, shape).astype(dtype)
 
 
-@pytest.mark.parametrize("name", ["mmad_by_hand", "batch_matmul_bsngd", "grouped_matmul", "flash_attention"])
+@pytest.mark.parametrize(
+    "name", ["mmad_by_hand", "batch_matmul_bsngd", "grouped_matmul", "flash_attention", "raw_intrinsics"]
+)
 def test_shipped_shape(name):
     run = npuviz.run(name)
     assert [finding.message for finding in run.findings if finding.severity != "advice"] == []

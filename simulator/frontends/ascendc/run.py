@@ -22,6 +22,7 @@ from simulator.frontends.ascendc.operators.host import HostCrash, OperatorHost
 from simulator.frontends.ascendc.operators.kernel import build_kernel
 from simulator.frontends.ascendc.operators.launch import operator_call
 from simulator.frontends.ascendc.project.layout import operator_layout
+from simulator.frontends.ascendc.project.samples import google_tests
 from simulator.frontends.ascendc.project.samples.data import SampleData
 from simulator.frontends.ascendc.project.samples.judging import expect_goldens
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
@@ -38,6 +39,7 @@ class _Main:
     module: Module
     command_line: list[str]
     where: Frame  # stands for the program, where no line of it does
+    checks_itself: bool
 
     def make(self, device: Device) -> None:
         device.load(self.module)
@@ -91,7 +93,8 @@ def _standalone(workshop: Workshop) -> Call | _Main:
         return bare_call(job, program)
     module = build_main(job, program)
     line = next((kernel.lines.start for kernel in module.kernels if kernel.file == job.source), 1)
-    return _Main(module, [job.source.stem, *map(str, job.args)], Frame(str(job.source), line))
+    checks_itself = program.finds(google_tests.IS_USED) and not (job.expected or job.reference)
+    return _Main(module, [job.source.stem, *map(str, job.args)], Frame(str(job.source), line), checks_itself)
 
 
 def _run(
@@ -122,6 +125,8 @@ def _run(
             files.finish()
         if recorder.launches and choice and choice.fitted:
             expect_case(job, choice.fitted, recorder, remarks)
+        elif recorder.launches and isinstance(work, _Main) and work.checks_itself:
+            google_tests.expect_failed_tests(job, files.traffic, recorder)
         elif recorder.launches:
             expect_goldens(job, data, files.traffic if has_main else None, recorder, remarks)
         else:

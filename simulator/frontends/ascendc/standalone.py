@@ -16,6 +16,8 @@ from simulator.frontends.ascendc.build.program import Module, Program
 from simulator.frontends.ascendc.build.rewriting import LAUNCH
 from simulator.frontends.ascendc.build.tiling_structs import tiling_macro
 from simulator.frontends.ascendc.host.arguments import as_tensor
+from simulator.frontends.ascendc.project.intrinsic_builds import built_type, c_api_folders, used_type
+from simulator.frontends.ascendc.project.samples import google_tests
 from simulator.frontends.ascendc.workshop import Workshop
 from simulator.frontends.job import Job
 
@@ -27,6 +29,7 @@ def read_program(workshop: Workshop, side: Side = DEVICE) -> Program:
     job = workshop.job
     sources = list(dict.fromkeys([job.source, *job.sources]))
     folders = list(dict.fromkeys([*job.include_dirs, *(path.parent for path in sources)]))
+    folders += c_api_folders(folders)
     builder = workshop.builder(side, job.source, folders)
     macros = {"SOC_VERSION": quoted(workshop.chip.soc_version), **key_macro(0)}
     program = Program(builder, workshop.chip, sources, macros, job.defines)
@@ -37,6 +40,11 @@ def read_program(workshop: Workshop, side: Side = DEVICE) -> Program:
     # As macros, these names would clash with the graph engine's enumerators, and with any of the user's.
     if program.mentions("DT_", "FORMAT_") and not program.finds(_NAMES_GRAPH_TYPES):
         program = program.with_macros(GRAPH_MACROS)
+    views = (view for source in program.units for view in program.views(source))
+    program = replace(program, usual_type=built_type(job.source.parent) or used_type(views))
+    if program.finds(google_tests.IS_USED) and not program.has_main:
+        tests = next(source for source in program.units if google_tests.IS_USED.search(program.code(source)))
+        program = program.around(tests, after=google_tests.MAIN)
     return program
 
 

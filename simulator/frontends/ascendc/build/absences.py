@@ -17,7 +17,7 @@ _HEADERS = {
     r"(?:.*/)?aicpu\w*(?:/.*|\.h)": _AI_CPU,
     r"(?:torch|torch_npu|ATen|c10|pybind11)/.*": "is for a Python binding: open the test or script that loads it, "
     "or a kernel in a file of its own",
-    r"gtest/.*": "is for unit tests, which npuviz does not build; open the kernel or its operator instead",
+    r"gtest/.*": "is a part of GoogleTest that npuviz lacks: it has only gtest/gtest.h",
 }
 _VENDORS_HEADER = re.compile(
     r"(?:acl|aclnn\w*|adv_api|ascendc|basic_api|c_api|exe_graph|graph|opdev|register|tensor_api)/.*"

@@ -141,7 +141,7 @@ def parameters_of(code: str, declaration: Declaration) -> Iterator[tuple[Paramet
             yield Parameter(f"arg{number}", plain, is_marked), start + len(declared)
 
 
-def find_kernels(source: Path, views: list[Preprocessed]) -> list[Kernel]:
+def find_kernels(source: Path, views: list[Preprocessed], usual: KernelType | None = None) -> list[Kernel]:
     """`views` are the source as each kind of core sees it. Where they disagree, the first holds."""
     found: dict[tuple[str, str, tuple[Parameter, ...]], Kernel] = {}
     for view in views:
@@ -150,7 +150,7 @@ def find_kernels(source: Path, views: list[Preprocessed]) -> list[Kernel]:
             found[key] = replace(first, types={**kernel.types, **first.types})
     if all(None in kernel.types for kernel in found.values()):
         return list(found.values())
-    inferred = _inferred_type(views)
+    inferred = usual or _inferred_type(views)
     return [replace(kernel, types={None: inferred, **kernel.types}) for kernel in found.values()]
 
 

@@ -4,6 +4,7 @@ import codecs
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -60,6 +61,13 @@ class Preprocessed:
         """The user's file, if it is in one, and the line."""
         marker = self._markers[bisect_right(self._markers, position, key=lambda marker: marker.start()) - 1]
         return self.files.get(marker["file"]), int(marker["line"]) + self.text.count("\n", marker.end(), position) - 1
+
+    def code_of(self, is_wanted: Callable[[Path], bool]) -> str:
+        """The parts that come from those of the user's files which are wanted."""
+        names = {name for name, path in self.files.items() if is_wanted(path)}
+        ends = [*(marker.start() for marker in self._markers[1:]), len(self.text)]
+        parts = zip(self._markers, ends, strict=False)
+        return "\n".join(self.code[marker.end() : end] for marker, end in parts if marker["file"] in names)
 
     def with_paths(self, output: str) -> str:
         """What the compiler said of this text, with the user's files under their real names."""

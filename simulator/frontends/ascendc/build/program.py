@@ -11,7 +11,7 @@ from simulator.chip import Buffer, Chip, CoreKind
 from simulator.errors import LoadError
 from simulator.frontends.ascendc.build.builder import Builder, Library, Unit, definitions
 from simulator.frontends.ascendc.build.cpp_text import MAIN
-from simulator.frontends.ascendc.build.kernels import Kernel, find_kernels
+from simulator.frontends.ascendc.build.kernels import Kernel, KernelType, find_kernels
 from simulator.frontends.ascendc.build.preprocessed import Preprocessed
 from simulator.frontends.ascendc.build.rewriting import as_cpp
 from simulator.frontends.job import EntryNeedsArguments
@@ -36,6 +36,7 @@ class Program:
     defines: Mapping[str, Any]  # the user's, which win
     before: Mapping[Path, str] = field(default_factory=dict)  # our C++ for either end of a source
     after: Mapping[Path, str] = field(default_factory=dict)
+    usual_type: KernelType | None = None  # of the kernels that state none, if it need not be inferred from Ascend C
 
     def mentions(self, *words: str) -> bool:
         """Whether a file of the user's or a macro of theirs holds one of the words."""
@@ -77,7 +78,7 @@ class Program:
 
     @cached_property
     def kernels(self) -> list[Kernel]:
-        return [kernel for source in self.units for kernel in find_kernels(source, self.views(source))]
+        return [kernel for source in self.units for kernel in find_kernels(source, self.views(source), self.usual_type)]
 
     @cached_property
     def has_main(self) -> bool:

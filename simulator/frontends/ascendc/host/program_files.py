@@ -72,6 +72,9 @@ class ProgramFiles:
             self._starts_below |= access <= Access.READ and self._exists(below)
             if self._exists(below) if access <= Access.READ else self._starts_below or not self._exists(real.parent):
                 return below
+        elif name.startswith("../") and real.parent.parent == self._folder.parent and not self._exists(real.parent):
+            below = self._folder / real.relative_to(self._folder.parent)  # the folder of a test case
+            return below if self._exists(below.parent) else real
         return real
 
     def _exists(self, real: Path) -> bool:

@@ -80,6 +80,26 @@ def inherited_commands(folder: Path, chip: str, variables: dict[str, str]) -> li
     return [command for command in above if not command.name.startswith("target_")]
 
 
+def called_commands(folder: Path, variables: Mapping[str, str]) -> list[Command]:
+    """Those outside any condition in the functions that the folder's file calls, wherever above it they are defined."""
+    levels = list(takewhile(lambda level: (level / FILE_NAME).is_file(), (folder, *folder.parents)))
+    bodies: dict[str, list[tuple[str, list[str]]]] = {}
+    called: list[str] = []
+    for level in reversed(levels):
+        blocks: list[str] = []  # a function's name, or nothing for a condition
+        for name, words in parse_commands(read_text(level / FILE_NAME)):
+            if name in ("function", "macro", "if"):
+                blocks.append("" if name == "if" else "".join(words[:1]).lower())
+            elif name in ("endfunction", "endmacro", "endif"):
+                del blocks[-1:]
+            elif len(blocks) == 1 and blocks[0]:
+                bodies.setdefault(blocks[0], []).append((name, words))
+            elif not blocks and level == folder:
+                called.append(name)
+    steps = (step for name in dict.fromkeys(called) for step in bodies.get(name, ()))
+    return [Command(name, _expanded(words, variables), folder) for name, words in steps]
+
+
 def parse_commands(text: str) -> Iterator[tuple[str, list[str]]]:
     name, depth = "", 0
     words: list[str] = []

@@ -9,6 +9,7 @@ from typing import Any
 from simulator.errors import LoadError
 from simulator.frontends.ascendc.build.cpp_text import MAIN, code_only
 from simulator.frontends.ascendc.project import cmake
+from simulator.frontends.ascendc.project.intrinsic_builds import with_pto_keywords
 from simulator.frontends.ascendc.project.kernel_library import library_keywords
 from simulator.frontends.ascendc.project.layout import has_host
 from simulator.frontends.ascendc.project.operator_folder import USUAL_CHIP, OperatorFolder
@@ -20,6 +21,7 @@ _SKIPPED = re.compile(
     r"\..*|build\w*|out|tests?|testcases|examples|framework|cmake|third_party|\w*aclnn\w*", re.IGNORECASE
 )
 _NEEDS_FRAMEWORK = re.compile(r"#\s*include\s*[<\"](torch|pybind11|aclnn|tensorflow)")
+_GOOGLE_TEST = re.compile(r"^\s*#\s*include\s*<gtest/gtest\.h>", re.MULTILINE)
 _DEFINING = re.compile(r"(?:target|add)_compile_definitions|add_definitions")
 _MAX_DEPTH, _MAX_FILES = 3, 200
 
@@ -31,7 +33,7 @@ def folder_keywords(folder: Path, entry: object = None) -> dict[str, Any]:
     texts = {path: read_text(path) for path in _sources(folder)}
     codes = {path: code_only(text) for path, text in texts.items() if not _NEEDS_FRAMEWORK.search(text)}
     kernels = [path for path, code in codes.items() if re.search(r"\b__global__\b[^;]*\{", code)]
-    mains = [path for path, code in codes.items() if MAIN.search(code)]
+    mains = [path for path, code in codes.items() if MAIN.search(code) or _GOOGLE_TEST.search(code)]
     in_kernel_folder = [path for path in codes if path.parent.name == KERNEL_FOLDER]  # a macro may make the kernel
     operators = [path for path in kernels if path in in_kernel_folder]
     namesakes = [path for name in (entry, folder.name) for path in operators if path.stem == name][:1]
@@ -49,7 +51,7 @@ def with_kernel_keywords(source: Path, given: dict[str, Any]) -> dict[str, Any]:
     """Adds those that an operator's build files set for its kernel, however that is opened. The given ones win."""
     operator = OperatorFolder.of_kernel(source, given.get("chip"))
     if operator is None:
-        return given
+        return with_pto_keywords(source, given)
     stated = library_keywords(source, operator.repository, operator.chip)
     keywords = stated | ({} if operator.auto_sync(source) else {"auto_sync": False}) | given
     if stated:
@@ -94,7 +96,14 @@ def _from_cmake(folder: Path, headers: Iterable[Path] = ()) -> dict[str, Any]:
     commands = [*above, *cmake.read_commands(folder, USUAL_CHIP, variables)]
     listed = (" ".join(command.arguments) for command in commands if _DEFINING.fullmatch(command.name))
     defines = dict(re.findall(r"(?<![\w$])(?:-D)?([A-Za-z_]\w*)=([\w.+-]+)(?=[\s>]|$)", " ".join(listed)))
-    is_off = any(re.search(r"--cce-auto-sync=(off|false)", " ".join(command.arguments)) for command in commands)
+    commands += cmake.called_commands(folder, variables)
+    words = " ".join(word for command in commands for word in command.arguments)
+    is_bare = "--cce-aicore-arch" in words and "--cce-auto-sync" not in words  # the compiler's own default is off
+    is_off = is_bare or re.search(r"--cce-auto-sync=(off|false)", words)
     named = (one.path(word) for one in commands if one.name.endswith("include_directories") for word in one.arguments)
     folders = tuple(dict.fromkeys([*headers, *filter(os.path.isdir, named)]))
-    return {"include_dirs": folders} | ({"defines": defines, "auto_sync": not is_off} if commands else {})
+    return (
+        {"include_dirs": folders}
+        | ({"defines": defines} if commands else {})
+        | ({"auto_sync": False} if is_off else {})
+    )
