@@ -65,6 +65,7 @@ class ResultMove(Fields):
     atomic: int
     zero_point: int  # where there are no uint64 `scales`
     dst_strip_columns: int  # 16, or 8 or 32 to split or merge strips
+    shift: int  # if not 0, integers are shifted right by so many bits, or by those of uint64 `scales`, and not scaled
 
 
 @native
@@ -116,6 +117,13 @@ def _zero_point(move: ResultMove, strip: int, lane: int) -> int:
         return move.zero_point
     word = load_bits(move.scales.pointer + strip * move.scales_strip_pitch + 8 * lane, 8)
     return ((word >> 37 & 0x1FF) ^ 0x100) - 0x100
+
+
+@native
+def _shift(move: ResultMove, strip: int, lane: int) -> int:
+    if move.scales.tensor == ABSENT or move.scales.dtype != DType.uint64:
+        return move.shift
+    return (load_bits(move.scales.pointer + strip * move.scales_strip_pitch + 8 * lane, 8) >> 32 & 15) + 1
 
 
 @native
@@ -174,6 +182,8 @@ def _int_row(move: ResultMove, bench: Bench, strip: int, offset: int, count: int
         if is_float(target):
             bits = convert(value, dtype, target, Rounding.NEAREST_EVEN, _scale(move, strip, lane), True)
             bits = 0 if move.relu and to_float(bits, target) <= 0 else bits
+        elif move.shift:
+            bits = _whole(wrap(value, dtype) >> _shift(move, strip, lane), dtype, 1, move, strip, lane)
         else:
             bits = _whole(value, dtype, _scale(move, strip, lane), move, strip, lane)
         store_bits(bench.scratch + lane * size_of(target), size_of(target), bits)
@@ -224,7 +234,7 @@ def _element_sources(move: ResultMove, target: Target, row: int, column: int) ->
         others.append(Used("scales", strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)))
     elif move.scale != ONE:
         others.append(Scalar("scale", DType.float32))
-    changed = others or move.relu or move.early_relu or move.zero_point or move.src.dtype != move.dst.dtype
+    changed = others or move.relu or move.early_relu or move.zero_point or move.shift or move.src.dtype != move.dst.dtype
     return [Used("src", offset), *others] if changed else [Copied("src", offset)]
 
 
@@ -232,7 +242,9 @@ def _explain(move: ResultMove) -> str:
     steps = [f"adding {{{name}}}" for name in ("bias", "addend") if getattr(move, name).tensor != ABSENT]
     if move.early_relu:
         steps.append("applying relu")
-    if move.scales.tensor != ABSENT:
+    if move.shift:
+        steps.append(f"shifting right by {'{scales}' if move.scales.tensor != ABSENT else counted(move.shift, 'bit')}")
+    elif move.scales.tensor != ABSENT:
         steps.append("scaling by {scales}")
     elif move.scale != ONE:
         steps.append(f"scaling by {DType.float32.from_bits(move.scale):g}")
@@ -262,6 +274,7 @@ def _op(name: str, targets: tuple[Buffer, ...], sources: tuple[Buffer, ...]) -> 
             "atomic": (0, 3),
             "dst_strip_columns": (8, 32),
             "zero_point": (-256, 255),
+            "shift": (0, 16),
         }
         | dict.fromkeys(pitches, (0, (1 << 36) - 1)),
         defaults={"scale": ONE, "dst_strip_columns": 16},

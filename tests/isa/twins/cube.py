@@ -100,6 +100,7 @@ def draw_result_move(routes, d):
     d.set(rows=(0, 20), columns=d.one_of(16, 48, (0, 48)), relu=(0, 1), scales_strip_pitch=[0, 128])
     d.set(early_relu=[0, 0, 1], zero_point=[0, 0, -200, 77], dst_strip_columns=[16, 16, 8, 32])
     d.set(scale=[FLOAT.to_bits(scale) for scale in (1, 1, 0.296875, -3)])
+    d.set(shift=0 if src_type.is_float or dst_type.is_float else [0, 0, 3])
     d.set(atomic=list(Atomic) if target is Buffer.GM else 0)
     for side, dtype in (("src", src_type), ("dst", dst_type)):
         width = d.fields["dst_strip_columns"] if side == "dst" else 16
@@ -126,13 +127,13 @@ def move_result(i):
         values = i.src.rounded(values).astype(np.float64)
     if i.early_relu:
         values = relu(values)
-    scales, zero_points = from_bits(i.scale, FLOAT), i.zero_point
+    scales, zero_points, shifts = from_bits(i.scale, FLOAT), i.zero_point, i.shift
     if i.scales:
         scales = i.scales[matrix(i.scales, 0, i.scales_strip_pitch)]
         if i.scales.dtype is DType.uint64:
-            zero_points = (scales << 18) >> 55
+            zero_points, shifts = (scales << 18) >> 55, (scales >> 32 & 15) + 1
             scales = (scales & 0xFFFFE000).astype(np.uint32).view(np.float32)
-    values = values * scales
+    values = np.floor(values / 2.0**shifts) if i.shift else values * scales
     if i.dst.dtype.is_float:
         if i.dst.dtype is HALF and not i.src.dtype.is_float:
             values = np.clip(values, -HALF_MAX, HALF_MAX)

@@ -26,6 +26,8 @@ MAD = f"mad({OPERANDS}, 16, 32, 16, 0, false, false, true); settle();"
 INT8_PRODUCT = """load_gm_to_ca((int8_t*)0, a.GetPhyAddr(), 0, 1, 1, 0, 0, inc);
     load_gm_to_cb((int8_t*)0, b.GetPhyAddr(), 0, 1, 1, 0); settle();
     mad((int32_t*)0, (int8_t*)0, (int8_t*)0, 16, 32, 16, 0, false, false, true); settle();"""
+WORDS = """copy_gm_to_cbuf((void*)0, s.GetPhyAddr(), 0, 1, 4, 0, 0, PAD_NONE); settle();
+    copy_cbuf_to_fbuf((void*)256, (void*)0, 1, 1, 0, 0); settle(); set_fpc(2 << 8);"""
 
 
 def store(sum_type="float", mode="NoQuant"):
@@ -79,11 +81,19 @@ CASES = {
         (A8.astype(I32) @ B8 / 2).astype(F16),
     ),
     "a scale for each column": Case(
-        f"""{INT8_PRODUCT} copy_gm_to_cbuf((void*)0, s.GetPhyAddr(), 0, 1, 4, 0, 0, PAD_NONE); settle();
-        copy_cbuf_to_fbuf((void*)256, (void*)0, 1, 1, 0, 0); settle(); set_fpc(2 << 8);
-        {store("int32_t", "VDEQF16")}""",
+        f"{INT8_PRODUCT} {WORDS} {store('int32_t', 'VDEQF16')}",
         {"a": A8, "b": B8.T, "s": SCALES.view(I32).astype(U64)},
         (A8.astype(I32) @ B8 * SCALES).astype(F16),
+    ),
+    "shifted": Case(
+        f"{INT8_PRODUCT} set_quant_pre(1ull << 32); {store('int32_t', 'SHIFTS322S16')}",
+        {"a": A8, "b": B8.T},
+        (A8.astype(I32) @ B8 >> 2).astype(np.int16),
+    ),
+    "a shift for each column": Case(
+        f"{INT8_PRODUCT} {WORDS} {store('int32_t', 'VSHIFTS322S16')}",
+        {"a": A8, "b": B8.T, "s": np.arange(16, dtype=U64) % 3 << 32},
+        (A8.astype(I32) @ B8 >> np.arange(16) % 3 + 1).astype(np.int16),
     ),
     "int4": Case(
         f"""load_gm_to_ca_s4((void*)0, a.GetPhyAddr(), 0, 1, 1, 0, 0, inc);

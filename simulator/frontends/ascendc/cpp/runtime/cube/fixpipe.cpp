@@ -26,6 +26,7 @@ constexpr Conversion CONVERSIONS[] = {
     {"DEQF16", "VDEQF16", DType::int32, DType::float16, DEQF16, VDEQF16},
     {"REQ8", "VREQ8", DType::int32, DType::int8, REQ8, VREQ8},
     {"QF322B8_PRE", "VQF322B8_PRE", DType::float32, DType::int8, QF322B8_PRE, VQF322B8_PRE},
+    {"SHIFTS322S16", "VSHIFTS322S16", DType::int32, DType::int16, SHIFTS322S16, VSHIFTS322S16},
 };
 
 void check_mode(QuantMode_t mode, DType from, DType to) {
@@ -42,8 +43,8 @@ void check_mode(QuantMode_t mode, DType from, DType to) {
     report_error("illegal-operand", {"cube.no-conversion", {{"target", name_of(to)}, {"source", name_of(from)}}});
 }
 
-bool is_by_scalar(QuantMode_t mode) { return mode == DEQF16 || mode == REQ8 || mode == QF322B8_PRE; }
-bool is_by_column(QuantMode_t mode) { return mode == VDEQF16 || mode == VREQ8 || mode == VQF322B8_PRE; }
+bool is_by_scalar(QuantMode_t mode) { return mode == DEQF16 || mode == REQ8 || mode == QF322B8_PRE || mode == SHIFTS322S16; }
+bool is_by_column(QuantMode_t mode) { return mode == VDEQF16 || mode == VREQ8 || mode == VQF322B8_PRE || mode == VSHIFTS322S16; }
 
 void check_form(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params) {
     const int64_t unit = params.channelSplit ? 8 : 16;
@@ -76,7 +77,8 @@ void copy_result(const ResultCopy& copy) {
     move.src_row_pitch = src_row_bytes, move.src_strip_pitch = copy.src_rows * src_row_bytes;
     move.dst_strip_pitch = copy.row_major ? 16 * size : copy.dst_pitch_bytes;
     move.scales_strip_pitch = 16 * sizeof(uint64_t);
-    if (copy.word) apply_word(move, *copy.word);
+    if (copy.dst.dtype == DType::int16) move.shift = (copy.word.value_or(0) >> 32 & 15) + 1;
+    else if (copy.word) apply_word(move, *copy.word);
 
     auto emit_columns = [&](int64_t first, int64_t count, int64_t strip_width) {
         if (count == 0) return;
