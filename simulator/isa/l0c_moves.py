@@ -234,7 +234,9 @@ def _element_sources(move: ResultMove, target: Target, row: int, column: int) ->
         others.append(Used("scales", strip * move.scales_strip_pitch + lane * size_of(move.scales.dtype)))
     elif move.scale != ONE:
         others.append(Scalar("scale", DType.float32))
-    changed = others or move.relu or move.early_relu or move.zero_point or move.shift or move.src.dtype != move.dst.dtype
+    changed = (
+        others or move.relu or move.early_relu or move.zero_point or move.shift or move.src.dtype != move.dst.dtype
+    )
     return [Used("src", offset), *others] if changed else [Copied("src", offset)]
 
 

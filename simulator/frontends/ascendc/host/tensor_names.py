@@ -36,7 +36,8 @@ class _Call:
 
     @property
     def arguments(self) -> list[str]:
-        start = self.after.find("(")
+        template = re.match(r"\w+\s*<", self.after)
+        start = self.after.find("(", closing(self.after, template.end() - 1) if template else 0)
         return split_list(self.after[start + 1 : closing(self.after, start)]) if start >= 0 else []
 
 

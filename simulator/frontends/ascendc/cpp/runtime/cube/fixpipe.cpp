@@ -43,8 +43,12 @@ void check_mode(QuantMode_t mode, DType from, DType to) {
     report_error("illegal-operand", {"cube.no-conversion", {{"target", name_of(to)}, {"source", name_of(from)}}});
 }
 
-bool is_by_scalar(QuantMode_t mode) { return mode == DEQF16 || mode == REQ8 || mode == QF322B8_PRE || mode == SHIFTS322S16; }
-bool is_by_column(QuantMode_t mode) { return mode == VDEQF16 || mode == VREQ8 || mode == VQF322B8_PRE || mode == VSHIFTS322S16; }
+bool is_by_scalar(QuantMode_t mode) {
+    return mode == DEQF16 || mode == REQ8 || mode == QF322B8_PRE || mode == SHIFTS322S16;
+}
+bool is_by_column(QuantMode_t mode) {
+    return mode == VDEQF16 || mode == VREQ8 || mode == VQF322B8_PRE || mode == VSHIFTS322S16;
+}
 
 void check_form(const View& dst, const View& src, const AscendC::DataCopyCO12DstParams& params) {
     const int64_t unit = params.channelSplit ? 8 : 16;

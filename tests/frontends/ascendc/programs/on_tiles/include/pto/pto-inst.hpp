@@ -32,6 +32,7 @@ struct Tile {
 
 template <class T> void TASSIGN_IMPL(T& tile, uint64_t at) { tile.assignData((typename T::TileDType)at); }
 template <class T> void TASSIGN(T& tile, uint64_t at) { TASSIGN_IMPL(tile, at); }
+template <uint64_t at, class T> void TASSIGN(T& tile) { TASSIGN(tile, at); }
 template <class T, class G> void TLOAD(T& tile, G& global) {
     copy_gm_to_ubuf(__cce_get_tile_ptr(tile.data()), global.start, 0, 1, T::BLOCKS, 0, 0);
 }

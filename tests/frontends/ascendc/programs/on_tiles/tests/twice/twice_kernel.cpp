@@ -9,7 +9,7 @@ __global__ [aicore] void twice(GM_ADDR x, GM_ADDR y) {
     Tile<TileType::Vec, float, result_rows, 64> result;
     Tile<TileType::Vec, half, 32, 16, true> alias;
     TASSIGN(input, 0);
-    TASSIGN(result, 4096);
+    TASSIGN<1024 * sizeof(float)>(result);
     TASSIGN(alias, 0);
     TLOAD(input, from);
     if (waits) pipe_barrier(PIPE_ALL);
