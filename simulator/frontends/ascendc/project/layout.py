@@ -106,7 +106,7 @@ def _registering(
         listed = {path: text for path, text in own.items() if not folder.is_left_out(path)} | {**others}
         operators = sorted(set(folder.repository.operators.values()) - {folder.path})
         neighbours = (one for one in operators if one.parent == folder.path.parent)
-        for texts in chain([listed], (dict(host_texts_in(one / HOST_FOLDER)) for one in neighbours), [own]):
+        for texts in chain([listed], (dict(host_texts_in(one / HOST_FOLDER)) for one in neighbours)):
             if found := [path for path in naming(texts, _NAMES_TILING) if sets_tiling(texts[path])]:
                 hosts = _distinct(found[:1], hosts)
                 break
