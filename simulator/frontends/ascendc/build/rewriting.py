@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from simulator.frontends.ascendc.build.chip_assembly import assembly_edits
 from simulator.frontends.ascendc.build.cpp_text import closing, marked, opening, quoted
 from simulator.frontends.ascendc.build.kernels import declarations, is_in_c_library, parameters_of
 from simulator.frontends.ascendc.build.local_pointers import pointer_edits
@@ -22,7 +23,14 @@ _KIND_TEST = re.compile(r"(\bif\s+)?__npuviz_kind_test__")
 
 def as_cpp(unit: Preprocessed) -> Preprocessed:
     code, pieces, position = unit.code, [], 0
-    edits = [*_blanks(code), *pointer_edits(code), *pto_edits(code), *_launches(unit), *_kernels(unit)]
+    edits = [
+        *_blanks(code),
+        *pointer_edits(code),
+        *pto_edits(code),
+        *assembly_edits(unit),
+        *_launches(unit),
+        *_kernels(unit),
+    ]
     for start, end, replacement in sorted(edits):
         if start >= position:  # else it lies in a marker that is gone
             pieces += [unit.text[position:start], replacement]

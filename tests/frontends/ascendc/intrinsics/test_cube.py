@@ -75,6 +75,11 @@ CASES = {
         {"b": B},
         np.full((16, 32), 3, F32) @ B,
     ),
+    "filled with 16-bit integers": Case(
+        f"""create_cbuf_matrix((int16_t*)0, {word(at0=1, at16=2)}, int16_t(-5)); settle();
+        copy_cbuf_to_gm(c.GetPhyAddr(), (int16_t*)0, 0, 1, 2, 0, 0);""",
+        expected=np.full(32, -5, np.int16),
+    ),
     "one scale": Case(
         f"{INT8_PRODUCT} set_quant_pre({F32(0.5).view(I32)}); {store('int32_t', 'DEQF16')}",
         {"a": A8, "b": B8.T},

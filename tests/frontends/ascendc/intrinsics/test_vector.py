@@ -213,6 +213,13 @@ SCALARS = [
         (I64,),
         lambda *_: [61, 3, 3, 3, -1, 63, 61, 3, 2, -1, 1, 0x3C01, 0x20001],
     ),
+    Piece(
+        r'uint64_t bits = 5, then, now; asm volatile("MOVEMASK MASK[0],  %0\n" ::"l"(bits)); '
+        r'asm volatile("MOV %0, SYS_CNT\n" : "+l"(then)); settle(); __asm__("MOV %0, SYS_CNT" : "=l"(now)); '
+        'if (!bits) asm("OTHER %0" : "+l"(now)); vector_dup(D, now - then, 1, 1, 1, 8, 8)',
+        (I32,),
+        lambda d, *_: put(d, [0, 2], 1),
+    ),
     Piece("d.SetValue(0, ld_dev(G, 8))", (U32,), lambda d, a, *_: a[2:3]),
     Piece(
         "((__ubuf__ float*)0)[1] = *reinterpret_cast<__ubuf__ float*>(SLOT + 8)", (F32,), lambda d, a, *_: [d[0], a[2]]

@@ -132,6 +132,11 @@ namespace npuviz::intrinsic {
 
 uint64_t scale_register() { return registers().scale; }
 
+void set_mask_word(int word, uint64_t bits) {
+    const vec::MaskState& mask = per_core<vec::MaskState>();
+    vec::set_mask_bits(word ? bits : mask.high, word ? mask.low : bits);
+}
+
 void set_scale(uint64_t bits) {
     registers().scale = bits;
     vec::set_half_scale(from_bits<half>(bits));

@@ -201,6 +201,7 @@ NPUVIZ_WINDOWS(img2colv2_cbuf_to_ca_s4, L0A, NPUVIZ_AS_INT4)
     void name(npuviz::intrinsic::Pointer dst, uint64_t config, Value value) {                      \
         if constexpr (std::is_same_v<Value, half>) name##_h(dst, config, value);                   \
         else if constexpr (std::is_same_v<Value, bfloat16_t>) name##_bf16(dst, config, value);     \
+        else if (npuviz::size_of(dst.dtype) == 2) name##_h(dst, config, npuviz::from_bits<half>(value)); \
         else name##_ui(dst, config, value);                                                        \
     }
 NPUVIZ_FILLS(create_ca_matrix, L0A)

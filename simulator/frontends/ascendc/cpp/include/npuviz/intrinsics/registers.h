@@ -62,6 +62,7 @@ int64_t get_fpc();
 
 namespace npuviz::intrinsic {
 
+void set_mask_word(int word, uint64_t bits);
 void set_scale(uint64_t bits);
 void set_padding(uint64_t bits);
 
