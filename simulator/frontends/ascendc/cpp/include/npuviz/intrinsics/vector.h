@@ -168,10 +168,10 @@ NPUVIZ_REDUCTION(vcpadd, SUM, PAIR)
 #undef NPUVIZ_REDUCTION
 
 // With pattern 0, src1 holds the bits. The older vreduce has the pattern in place of src1's block stride.
-inline void vreducev2(NPUVIZ_THREE, int64_t repeat, int64_t src0Blk, int64_t pattern, int64_t src0Rep,
+inline void vreducev2(NPUVIZ_THREE, int64_t repeat, int64_t src0Blk, npuviz::intrinsic::Mode pattern, int64_t src0Rep,
                       int64_t src1Rep) {
     using namespace npuviz::intrinsic;
-    pack(dst, src, src1, pattern, {Strides::BINARY, repeat, 1, src0Blk, 1, 8, src0Rep, src1Rep});
+    pack(dst, src, src1, pattern.value, {Strides::BINARY, repeat, 1, src0Blk, 1, 8, src0Rep, src1Rep});
 }
 inline void vreducev2(NPUVIZ_THREE, uint64_t config) {
     using npuviz::intrinsic::field;
