@@ -47,6 +47,11 @@ def make_pictures() -> None:
     with _opened("faulty_core_race", LAPTOP) as window:
         window.workspace.show_panel("tiling")
         _save(window, "finding")
+    with _opened("faulty_integer_overflow", LAPTOP) as window:
+        window.workspace.show_panel("variables")
+        _settle()
+        window.commands["step-over"].trigger()
+        _save(window, "scalar-code")
     _save_tuning()
     with _opened(None, LAPTOP) as window:
         _save(window, "start")

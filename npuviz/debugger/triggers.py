@@ -144,7 +144,11 @@ class OnValues(Trigger):
 
     def probe(self, trace: Trace) -> Probe:
         tree = ast.Expression(parse_expression(as_python(self.expression)))
-        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - _WATCH_FUNCTIONS.keys()
+        called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called} - {
+            "np",
+            "inf",
+        }
         variables = _variables_among(trace, names)
         named = {name: _tensors_named(trace, name) for name in names - variables}
         if not names:

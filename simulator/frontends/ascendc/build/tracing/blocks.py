@@ -7,6 +7,7 @@ from functools import cached_property
 _TARGET = re.compile(r"label %([-\w.$]+)")
 _LOOP_BODIES = ("for.body", "while.body", "do.body")
 _LOOP_ENDS = ("for.end", "while.end", "do.end")
+_LOOP_TURNS = ("for.inc", "while.cond", "do.cond")
 CHECK_BLOCKS = ("handler.implicit_conversion",)  # the compiler's own check, which comes back to where it was
 
 
@@ -18,6 +19,13 @@ class Block:
     @cached_property
     def targets(self) -> list[str]:
         return _TARGET.findall(self.lines[-1].partition(" unwind ")[0])
+
+    @property
+    def jumps(self) -> bool:
+        """It ends with a `return`, a `break` or a `continue`, and not just with a brace."""
+        target = "".join(self.targets)
+        continues = self.name.startswith(("if.then", "if.else")) and target.startswith(_LOOP_TURNS)
+        return continues or target.startswith(("return", "cleanup", "sw.epilog", *_LOOP_ENDS))
 
     @cached_property
     def has_calls(self) -> bool:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from simulator.frontends.ascendc.build.tracing.blocks import CHECK_BLOCKS, Block, Blocks
 from simulator.frontends.ascendc.build.tracing.codes import Operation, Relation
-from simulator.frontends.ascendc.build.tracing.ir import LOCALS, Argument, Call, Function, Module, call_in
+from simulator.frontends.ascendc.build.tracing.ir import LOCALS, Argument, Call, Function, Module, access_in, call_in
 from simulator.frontends.ascendc.build.tracing.selection import Selection, is_constructor
 from simulator.recording.scalar_events import POSITIONS, Kind, Mark, code_of
 
@@ -28,12 +28,10 @@ _OPERATIONS = {
 }
 _RELATIONS = {"lt": Relation.LESS, "ge": Relation.LESS, "gt": Relation.GREATER, "le": Relation.GREATER}
 _FREE = {"alloca", "phi", "zext", "sext", "trunc", "bitcast", "ptrtoint", "inttoptr", "getelementptr", "ret", "#dbg"}
-_NONE = "0"
+_NONE, _RESULT_POINTER = "0", "%.result"
 
 _INSTRUCTION = re.compile(r"\s+(?:(%[-\w.$]+) = )?(?:\w*tail )?(#dbg|\w+)")
 _LOCATION = re.compile(r", !dbg !(\d+)")
-_LOAD = re.compile(r" = load (?:volatile )?(.+), ptr (.+?), align")
-_STORE = re.compile(r"^  store (?:volatile )?(ptr|[^p].*?) ([^ ,]+), ptr (.+?), align")
 _ALLOCA = re.compile(r" = alloca (.+), align \d+$")
 _DECLARE = re.compile(r"#dbg_declare\(ptr (%[-\w.$]+), !(\d+), !DIExpression\(\), !(\d+)")
 _BINARY = re.compile(r" (i\d+) ([^ ,]+), ([^ ,]+)(?:, !|$)")
@@ -92,7 +90,8 @@ class TracedFunction:
                 value, label = choices.pop()
                 self._labels[value] = self._hook("choose", _NONE, label)
             line = self._module.lines.get(location[1], "0") if location else "0"
-            if line not in ("0", self._line) and opcode != "landingpad" and not text.startswith("  br label"):
+            is_statement = block.jumps if text.startswith("  br label") else opcode != "landingpad"
+            if is_statement and line not in ("0", self._line):
                 self._set_work(hook, work)
                 hook, work, self._line = len(self._out), 0, line
                 self._out.append(f"  call void @npuviz_line(i32 {{}}){self._at}")
@@ -114,9 +113,13 @@ class TracedFunction:
     def _enter(self) -> None:
         self._out.append(f"  call void @npuviz_line(i32 {code_of(Kind.LINE, marks=Mark.ENTERS)})")
         for position, (kind, value, text) in enumerate(self._function.signature.arguments[:POSITIONS]):
-            if " byval(" in text:
+            if " sret(" in text:
+                # A variable that is built in its caller's memory has no place of its own by which to find it.
+                self._out.append(f"  {_RESULT_POINTER} = alloca ptr")
+                self._do("write", code_of(Kind.WRITE, 3), f"ptr {_RESULT_POINTER}, i64 0, ptr {value}, i64 0")
+            elif " byval(" in text:
                 self._do("receive", code_of(Kind.RECEIVE, position=position), f"ptr {value}", _size_in(text))
-            elif kind in _SCALES and value != "%this" and "dereferenceable" not in text and " sret(" not in text:
+            elif kind in _SCALES and value != "%this" and "dereferenceable" not in text:
                 code = code_of(0, _SCALES[kind], position=position)
                 self._labels[value] = self._call("i64", "parameter", f"i32 {code}, {self._bits(kind, value)}")
 
@@ -196,8 +199,10 @@ class TracedFunction:
         self._variables[name] = found[1] if found and ", i64 %" not in text else ""
 
     def _declare(self, name: None, opcode: str, text: str) -> None:
-        self._out.append(text)
         found = _DECLARE.search(text)
+        if found and found[1] == "%agg.result":
+            text = text.replace(found[1], _RESULT_POINTER).replace("!DIExpression()", "!DIExpression(DW_OP_deref)")
+        self._out.append(text)
         kind = self._variables.get(found[1]) if found and found[2] not in self._module.parameters else None
         if not (found and kind) or _LIBRARY_TYPE.match(kind):
             return
@@ -207,10 +212,10 @@ class TracedFunction:
             self._out.append(f"  call void @npuviz_declare(ptr {found[1]}, {_size_of(kind)}), !dbg !{found[3]}")
 
     def _load(self, name: str, opcode: str, text: str) -> None:
-        found = _LOAD.search(text)
-        if not found or " atomic " in text or found[2] == "%this.addr":
+        found = access_in(text)
+        if not found or found.pointer == "%this.addr":
             return self._out.append(text)
-        kind, pointer = found.groups()
+        kind, _, pointer = found
         turn = self._take_turn(name)
         self._derive(name, [name, pointer])
         if kind not in _SCALES or kind == "i1":
@@ -226,10 +231,10 @@ class TracedFunction:
         return self._take_label(name)
 
     def _store(self, name: None, opcode: str, text: str) -> None:
-        found = _STORE.search(text)
-        if not found or " atomic " in text:
+        found = access_in(text)
+        if not found:
             return self._out.append(text)
-        kind, value, pointer = found.groups()
+        kind, value, pointer = found
         if kind not in _SCALES:
             self._out.append(text)
             return self._do("copied", 0, f"ptr {pointer}, ptr null", _size_of(kind), f"i64 {self._label(value)}")
@@ -330,13 +335,13 @@ class TracedFunction:
 
     def _first_store(self, arm: list[str]) -> tuple[int, str]:
         """Its size and its address, where that is a variable or a member."""
-        store = next(filter(None, map(_STORE.search, arm)), None)
-        if store and store[1] in _SCALES:
-            if store[3] in self._variables:
-                return _SCALES[store[1]], store[3]
-            member = _MEMBER.search(next((line for line in arm if line.startswith(f"  {store[3]} = ")), ""))
+        store = next((access_in(line) for line in arm if line.startswith("  store ")), None)
+        if store and store.type in _SCALES:
+            if store.pointer in self._variables:
+                return _SCALES[store.type], store.pointer
+            member = _MEMBER.search(next((line for line in arm if line.startswith(f"  {store.pointer} = ")), ""))
             if member and (member[1] in self._variables or member[1] == "%this1"):
-                return _SCALES[store[1]], self._new(member[0])
+                return _SCALES[store.type], self._new(member[0])
         return 0, "null"
 
     def _return(self, name: None, opcode: str, text: str) -> None:

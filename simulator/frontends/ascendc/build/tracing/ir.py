@@ -13,6 +13,8 @@ _DEFINITION = re.compile(r"^define .*\n", re.MULTILINE)
 _CALLEE = re.compile(rf"([@%]{SYMBOL})\(")
 _CALL = re.compile(r"  (?:(%\S+) = )?(?:\w*tail )?(?:call|invoke) ")
 _ARGUMENT = re.compile(r'(?:[^,"(){]++|"[^"]*"|\((?:[^()"]++|"[^"]*"|\([^()]*\))*+\)|\{[^}]*\})++')
+_ACCESS = re.compile(r"  (?:%\S+ = )?(load|store) (?:volatile )?")
+_PLAIN_ACCESS = re.compile(r"  (?:%\S+ = load|store) (?!volatile)(\w+)(?: ([^ ,]+))?, ptr (%[-\w.$]+), align")
 _TABLE = re.compile(rf"^(@{SYMBOL}) = (.*@.*)", re.MULTILINE)
 _LOCATION = re.compile(r"\n!(\d+) = (?:distinct )?!DILocation\(line: (\d+)")
 _SUBPROGRAM = re.compile(r"\n!(\d+) = distinct !DISubprogram\(.*? file: !(\d+)")
@@ -25,6 +27,12 @@ class Argument(NamedTuple):
     type: str  # its first word
     value: str  # its last
     text: str
+
+
+class Access(NamedTuple):
+    type: str
+    value: str  # of a store
+    pointer: str
 
 
 class Call(NamedTuple):
@@ -97,3 +105,18 @@ def _call(result: str | None, line: str, start: int) -> Call:
         if line[position - 1] == ")":
             break
     return Call(result, before.rpartition(" ")[2], callee[1], arguments)
+
+
+def access_in(line: str) -> Access | None:
+    """Of a load or a store that is not atomic."""
+    if plain := _PLAIN_ACCESS.match(line):
+        return Access(*plain.groups(""))
+    start = _ACCESS.match(line)
+    first = start and _ARGUMENT.match(line, start.end())
+    second = first and _ARGUMENT.match(line, first.end() + 1)
+    if not (start and first and second) or first[0].startswith("atomic "):
+        return None
+    kind, value = first[0], ""
+    if start[1] == "store":  # a struct's type has spaces in it, and so may a number's value
+        kind, _, value = kind.partition(" ") if kind[0].isalpha() else kind.rpartition(" ")
+    return Access(kind, value, second[0].removeprefix(" ptr ")) if value[-1:] not in ("}", "]", ">") else None

@@ -10,7 +10,7 @@ from simulator.recording import scalar_events
 
 _HOOKS = (
     "line branch read write declare copied peek calculate divide convert compare mix merge index choose"
-    " pass pass_object parameter receive give result"
+    " pass pass_object parameter receive give result trace_main"
 )
 # Each call gives its own types.
 _DECLARATIONS = "".join(f"declare void @npuviz_{hook}() nounwind nonlazybind\n" for hook in _HOOKS.split())
@@ -25,6 +25,9 @@ def traced(text: str, is_host: bool) -> str:
     first = position = min((function.start for function in module.functions.values()), default=0)
     for name, function in module.functions.items():
         body = TracedFunction(function, module, selection).body() if name in selection.traced else function.body
+        if name == "@main":
+            label, _, rest = body.partition("\n")
+            body = f"{label}\n  call void @npuviz_trace_main()\n{rest}"
         pieces += [text[position : function.start], body]
         position = function.start + len(function.body)
     wrapping = "".join(pieces).replace(" nsw ", " ")

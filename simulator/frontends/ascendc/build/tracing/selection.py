@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 
 from simulator.frontends.ascendc.build.tracing.ir import GLOBALS, LOCALS, Module, call_in
 
@@ -10,13 +11,15 @@ _TAKES_DATA = "@_ZN6npuviz7bits_of"  # every scalar that an instruction computes
 _CHOOSERS = re.compile(r"@_ZN?St(?:3__1)?(?:3min|3max|5clamp)")
 _STARTING = re.compile(r"@(?:__cxx_global|_GLOBAL__|_ZN3ops)")  # an operator's definition, and what registers it
 _INTEGERS = {"i1", "i8", "i16", "i32", "i64"}
+_LOOP_PART = re.compile(r"^for\.(cond|end)\d*:", re.MULTILINE)
+_FLOAT_WORK = re.compile(r" = f(?:add|mul) |SmallFloat")
 _CONSTRUCTOR = re.compile(r"C[12][EI]")
 
 
 class Selection:
-    """Traced are the user's functions that a kernel can reach, and the plain arithmetic that those take from libraries.
+    """Traced are the user's functions, and the plain arithmetic that those take from libraries.
 
-    The rest of a program with a `main` runs at full speed. Of an operator's host, all but its definition is traced.
+    Left out are an operator's definition, and the host's functions that look as if they compute a reference.
     """
 
     def __init__(self, module: Module, is_host: bool) -> None:
@@ -25,11 +28,12 @@ class Selection:
         self._data: dict[str, set[int]] = {}
         functions = module.functions
         kernels = [name for name, function in functions.items() if _IN_EVERY_KERNEL in function.body]
-        if is_host or not (kernels or "@main" in functions):
-            reached = {name for name in functions if not _STARTING.match(name)}
-        else:
-            reached = self._reached_from(kernels)
-        users = {name for name in reached & functions.keys() if functions[name].is_users}
+        on_device = self._reached_from(kernels)
+        users = {name for name, function in functions.items() if function.is_users and not _STARTING.match(name)}
+        if kernels and "@main" not in functions:  # the rest may be for a framework, whose calls are not traced
+            users = {name for name in users if name in on_device or not functions[name].mentions.isdisjoint(kernels)}
+        elif not is_host:
+            users = {name for name in users if name in on_device or not _is_reference(functions[name].body)}
         self.traced, waiting = set(users), list(users)
         while waiting:
             more = {name for name in functions[waiting.pop()].mentions - self.traced if self._is_plain(name)}
@@ -89,6 +93,12 @@ class Selection:
                         call.callee.startswith(("@llvm.", "@__ubsan")) or self._is_plain(call.callee) for call in calls
                     )
         return self._plain[name]
+
+
+def _is_reference(body: str) -> bool:
+    """Loops within loops, around arithmetic on floats."""
+    depths = accumulate(1 if part == "cond" else -1 for part in _LOOP_PART.findall(body))
+    return max(depths, default=0) > 1 and bool(_FLOAT_WORK.search(body))
 
 
 def is_constructor(name: str) -> bool:

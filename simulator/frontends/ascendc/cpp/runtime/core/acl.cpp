@@ -81,6 +81,7 @@ aclError copy(void* target, size_t capacity, const void* source, size_t bytes, a
     if (into)
         ask::write_from_host(into->memory, int64_t(uintptr_t(target) - into->start), int64_t(source), int64_t(bytes));
     else std::memmove(target, source, bytes);
+    scalar::note_copy(target, source, bytes);
     return ACL_SUCCESS;
 }
 

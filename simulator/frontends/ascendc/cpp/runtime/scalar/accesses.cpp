@@ -10,6 +10,7 @@ namespace npuviz::scalar {
 namespace {
 
 constexpr size_t MAX_UNSET_BYTES = 256 << 10;
+constexpr size_t MAX_FOLLOWED_BYTES = 256 << 10;  // of a copy; more is data
 
 template <class T>
 using Unaligned __attribute__((aligned(1))) = T;
@@ -54,6 +55,7 @@ Label unset_label(const Tracer& self, uintptr_t address) {
 void note_copy(void* target, const void* source, size_t bytes) {
     Tracer* const self = tracer();
     if (!self) return;
+    if (bytes > MAX_FOLLOWED_BYTES) return;
     copy_labels(uintptr_t(target), uintptr_t(source), bytes);
     self->log_bytes(uint32_t(Kind::CHANGE), uintptr_t(target), bytes);
 }
@@ -65,7 +67,7 @@ NPUVIZ_HOOK(uint64_t, read)(Code code, uintptr_t address, Label pointer) {
     if (!self) return before_read(reinterpret_cast<void*>(address), bytes), npuviz_label = 0, load(address, bytes);
     const bool is_chosen = pointer >> 32 && check_pointer(*self, pointer);
     Label label = 0;
-    if (!self->is_on_stack(address) && is_chip_memory(address)) {
+    if (!self->is_on_stack(address) && (self->is_main || is_chip_memory(address))) {
         self->loaded = 0;
         before_read(reinterpret_cast<void*>(address), bytes);
         label = std::exchange(self->loaded, 0);
@@ -86,7 +88,9 @@ NPUVIZ_HOOK(void, write)(Code code, uintptr_t address, Label pointer, uint64_t v
     if (!self) return before_write(reinterpret_cast<void*>(address), bytes), store(address, bytes, value);
     if (pointer >> 32) check_pointer(*self, pointer);
     if (self->narrowed) label = with_narrowing(*self, label, unsigned_of(value, code.bits()));
-    if (!self->is_on_stack(address) && is_chip_memory(address)) {
+    if (self->is_main) {
+        before_write(reinterpret_cast<void*>(address), bytes);
+    } else if (!self->is_on_stack(address) && is_chip_memory(address)) {
         before_write(reinterpret_cast<void*>(address), bytes);
         give_to_chip(*self, label);
         return store(address, bytes, value);
@@ -100,7 +104,7 @@ NPUVIZ_HOOK(void, write)(Code code, uintptr_t address, Label pointer, uint64_t v
 // A variable's life begins.
 NPUVIZ_HOOK(void, declare)(uintptr_t address, size_t bytes) {
     Tracer* const self = tracer();
-    if (!self || bytes > MAX_UNSET_BYTES) return;
+    if (!self || self->is_main || bytes > MAX_UNSET_BYTES) return;
     mark_unset(address, bytes);
     self->log(uint32_t(Kind::DECLARE), address, bytes);
 }

@@ -41,6 +41,9 @@ Label label_from_inputs(const Tracer& self) {
     return worst ? label_of(without_ideal(*worst, worst->is_lost), source) : source;
 }
 
+// In a kernel's own function, the host. A launch passes on its arguments after one of its own, as `<<<>>>` does.
+const Tracer* launcher_of(const Tracer& self) { return self.core && self.frames.size() == 1 ? host_tracer : nullptr; }
+
 // A number that is passed by reference. It may be for the call to set, so it is judged afterwards.
 bool is_unset_number(const Object& object) {
     return object.bytes > 1 && object.bytes <= 8 && !object.code.has(Mark::NEW) &&
@@ -183,9 +186,11 @@ NPUVIZ_HOOK(void, pass_object)(Code code, uintptr_t address, size_t bytes, Label
 NPUVIZ_HOOK(Label, parameter)(Code code, uint64_t value) {
     Tracer* const self = tracer();
     if (!self) return 0;
-    for (const Input& input : self->parameters) {
-        const bool is_it = input.code.position() == code.position() && !input.is_member;
-        if (is_it && input.value == unsigned_of(value, code.bits())) return input.label;
+    const Tracer* const launcher = launcher_of(*self);
+    for (const Input& input : launcher ? launcher->inputs : self->parameters) {
+        const int shift = input.code.position() - code.position();
+        const bool is_it = shift == (launcher ? 1 : 0) || (shift == 1 && self->is_main);
+        if (is_it && !input.is_member && input.value == unsigned_of(value, code.bits())) return input.label;
     }
     return 0;
 }
@@ -194,11 +199,14 @@ NPUVIZ_HOOK(Label, parameter)(Code code, uint64_t value) {
 NPUVIZ_HOOK(void, receive)(Code code, uintptr_t address, size_t bytes) {
     Tracer* const self = tracer();
     if (!self) return;
-    const uintptr_t source = std::exchange(self->passed_objects[code.position()], 0);
-    if (self->is_on_stack(source) && source + bytes <= self->stack.high) {
+    const Tracer& caller = launcher_of(*self) ? *launcher_of(*self) : *self;
+    clear_labels(address, bytes);
+    for (const int position : {code.position(), (code.position() + 1) % 16}) {
+        const uintptr_t source = caller.passed_objects[position];
+        if (!caller.is_on_stack(source) || source + bytes > caller.stack.high) continue;
+        if (std::memcmp(reinterpret_cast<void*>(source), reinterpret_cast<void*>(address), bytes)) continue;
         self->log(code.word, source, bytes), copy_labels(address, source, bytes);
-    } else {
-        clear_labels(address, bytes);
+        break;
     }
     self->log_bytes(uint32_t(Kind::CHANGE), address, bytes);
 }
@@ -233,7 +241,7 @@ NPUVIZ_HOOK(Label, result)(Code code, uint64_t value) {
         }
         note_changes(*self, object, label);
     }
-    if (!self->core && label >> 32 && !is_traced && self->handed_over.size() < MAX_HANDED_OVER) {
+    if (!self->core && !self->is_main && label >> 32 && !is_traced && self->handed_over.size() < MAX_HANDED_OVER) {
         for (const Input& input : self->inputs) {
             if (const Fault* fault = fault_of(input.label)) self->handed_over.push_back(*fault);
         }

@@ -8,13 +8,16 @@
 
 namespace npuviz::scalar {
 
-Tracer *latest_tracer, *host_tracer;
+Tracer* latest_tracer;
+__thread Tracer* host_tracer;
 
 namespace {
 
 constexpr size_t CHUNK_EVENTS = 1 << 15, HOST_CHUNK_EVENTS = 1 << 19, MAX_SNAPSHOT_BYTES = 256 << 10;
 constexpr size_t MAX_LOGGED_BYTES = 16 << 10;
 constexpr int64_t MAX_IDLE_CHUNKS = 4, MAX_WRONG_TRIPS = 1 << 12;
+constexpr int64_t MAX_MAIN_CHUNKS =
+    16;  // a `main` that works longer is making data or a reference, and goes on untraced
 // Once so many events are kept, only a block's first chunk is, and at twice as many only those with a finding.
 constexpr int64_t KEPT_EVENTS = 1 << 23;
 
@@ -28,6 +31,7 @@ std::set<uint64_t> excused;
 std::vector<std::vector<Event>> spare_logs;
 
 bool is_kept(const Tracer& tracer, bool is_last) {
+    if (!tracer.is_logged) return false;
     if (tracer.has_finding) return true;
     if (tracer.idle_chunks > MAX_IDLE_CHUNKS && !is_last) return false;
     return kept_events < (tracer.chunks ? KEPT_EVENTS : 2 * KEPT_EVENTS);
@@ -61,7 +65,9 @@ Words words_of(const Fault& fault) {
 }  // namespace
 
 Tracer::Tracer() {
-    live_tracers[core] = this;
+    if (core) live_tracers[core] = this;
+    // A host's lines are stepped before the cores', so they end with its first launch.
+    if (core && host_tracer && host_tracer->is_logged) host_tracer->finish(), host_tracer->is_logged = false;
     if (!stack.low) stack.low = stack.high - (8 << 20);
     if (!spare_logs.empty()) events = std::move(spare_logs.back()), spare_logs.pop_back();
     next = events.data(), end = next + events.size();
@@ -111,6 +117,7 @@ Fault new_fault(Cause cause) {
 }
 
 void report(Tracer& tracer, const Fault& fault, Use use, Row* row, int steps_back) {
+    if (tracer.is_main) return;
     const std::pair key(fault.place, use != Use::NOTHING);
     if (const auto known = findings.find(key); known != findings.end()) return void(++repeats[known->second]);
     Words words = words_of(fault);
@@ -142,7 +149,7 @@ void end_trace(const Core* core) {
 void trace_host(const std::function<void()>& work) {
     host_tracer = new Tracer;
     work();
-    end_trace(nullptr);
+    host_tracer->finish();
     delete std::exchange(host_tracer, nullptr);
 }
 
@@ -171,6 +178,11 @@ extern "C" void npuviz_plant_fault(int64_t address, int64_t size_bytes, Span wor
 
 extern "C" int npuviz_untraced() { return report_warning("unchecked", {"scalar.untraced"}), 0; }
 
+NPUVIZ_HOOK(void, trace_main)() {
+    host_tracer = new Tracer;
+    host_tracer->is_main = true;
+}
+
 // At the start of each basic block, and wherever the line changes.
 NPUVIZ_HOOK(void, line)(Code code) {
     Tracer* const self = tracer();
@@ -185,6 +197,7 @@ NPUVIZ_HOOK(void, line)(Code code) {
         self->object_count = 0;
     } else if (size_t(self->next - self->events.data()) > (self->core ? CHUNK_EVENTS : HOST_CHUNK_EVENTS)) {
         self->end_chunk();
+        if (self->is_main && self->chunks > MAX_MAIN_CHUNKS) return void(host_tracer = nullptr);
     }
     if (self->snapshot.empty()) self->begin_chunk(uintptr_t(own));
     frames.push_back(frame);
@@ -201,13 +214,14 @@ NPUVIZ_HOOK(void, line)(Code code) {
 // `skipped` is where the way that is not taken would have stored a value, if that is all it does.
 NPUVIZ_HOOK(void, branch)(Code code, Label label, uint64_t condition, uintptr_t skipped) {
     const Fault* fault = fault_of(label);
-    if (!fault || !fault->is_lost) return;
+    if (!fault || !fault->is_lost || !tracer()) return;
     Tracer& self = *tracer();
     if (fault->is_unset()) return report(self, *fault, Use::BRANCH);
     if (code.has(Mark::LOOPS)) {
         report(self, *fault, Use::LOOP);
         // A loop that should not have been entered may have billions of trips to go.
-        if (condition & 1 && ++self.wrong_trips > MAX_WRONG_TRIPS) stop("limit", {"scalar.endless-loop"});
+        if (condition & 1 && !self.is_main && ++self.wrong_trips > MAX_WRONG_TRIPS)
+            stop("limit", {"scalar.endless-loop"});
         return;
     }
     const bool has_lost_bits = fault->has_ideal && (fault->cause == Cause::TOO_LARGE || fault->ideal() > 0);

@@ -74,6 +74,7 @@ struct Tracer : CoreState {
 
     Core* const core = running;
     StackRange stack = current_stack;
+    bool is_main = false;  // a program's host, whose faults count only once they reach a kernel
     std::vector<Frame> frames;
     uint32_t work = 0;
 
@@ -82,7 +83,7 @@ struct Tracer : CoreState {
     Event *next = nullptr, *end = nullptr;
     std::vector<uint8_t> snapshot;
     int64_t chunks = 0, idle_chunks = 0;
-    bool has_rows = false, has_finding = false;
+    bool is_logged = true, has_rows = false, has_finding = false;
 
     // The call that is under way
     std::vector<Input> inputs, parameters;
@@ -105,10 +106,11 @@ struct Tracer : CoreState {
     int64_t wrong_trips = 0;
 };
 
-extern Tracer *latest_tracer, *host_tracer;
+extern Tracer* latest_tracer;
+extern __thread Tracer* host_tracer;
 Tracer* switch_tracer();
 
-// Null in a program's own host code.
+// Null in host code that is not traced.
 inline Tracer* tracer() {
     if (!running) return host_tracer;
     return latest_tracer && latest_tracer->core == running ? latest_tracer : switch_tracer();
