@@ -86,6 +86,7 @@ class Site:
     spelling: dict[str, str]  # the API's names for the instruction's fields, where they differ
     notes: tuple[Note, ...] = ()
     library: tuple[Frame, ...] = ()  # the frames of a header library inside `stack[0]`, innermost first
+    may_poll: bool = False  # it lies in a loop that only a change in memory can end
 
     @property
     def frames(self) -> tuple[Frame, ...]:

@@ -66,8 +66,8 @@ def _meeting_clock(sweep: Sweep, slot: int) -> Int32s:
 
 
 @native
-def _signal(sweep: Sweep, row: Row) -> None:
-    meeting, width = sweep.meetings[sweep.machine.bench.channel], sweep.core_count * LANES
+def _signal(sweep: Sweep, row: Row, channel: int) -> None:
+    meeting, width = sweep.meetings[channel], sweep.core_count * LANES
     if meeting.awaits_left == 0:
         return
     if meeting.slot == 0:
@@ -86,8 +86,8 @@ def _signal(sweep: Sweep, row: Row) -> None:
 
 
 @native
-def _await(sweep: Sweep, row: Row) -> None:
-    meeting = sweep.meetings[sweep.machine.bench.channel]
+def _await(sweep: Sweep, row: Row, channel: int) -> None:
+    meeting = sweep.meetings[channel]
     meeting.awaits_left -= 1
     if meeting.slot == 0:
         return
@@ -117,9 +117,21 @@ def synchronise(sweep: Sweep, row: Row) -> None:
     elif bench.sync == Sync.DRAIN_ALL:
         drain(core)
     elif bench.sync == Sync.SIGNAL:
-        _signal(sweep, row)
+        _signal(sweep, row, bench.channel)
     elif bench.sync == Sync.AWAIT:
-        _await(sweep, row)
+        _await(sweep, row, bench.channel)
+
+
+@native
+def follow_polls(sweep: Sweep, row: Row) -> None:
+    """Once the row is issued: a flag's write is a signal, and a poll that sees it awaits that."""
+    step = sweep.stamp - FIRST_STAMP
+    if sweep.flag_writes[sweep.next_flag_write].step == step:
+        _signal(sweep, row, sweep.flag_writes[sweep.next_flag_write].channel)
+        sweep.next_flag_write += 1
+    while sweep.sightings[sweep.next_sighting].step == step:
+        _await(sweep, row, sweep.sightings[sweep.next_sighting].channel)
+        sweep.next_sighting += 1
 
 
 @native

@@ -90,6 +90,8 @@ def meet(sweep: Sweep, space: Space, plane: int, region: Region, stamp: int, sta
         return ORDERED  # atomics of one operation and type commute
     earlier = row_of(sweep, stamp)
     if earlier.context != sweep.core.context:
+        if sweep.is_poll[earlier.site] or sweep.is_poll[row_of(sweep, sweep.stamp).site]:
+            return ORDERED
         sign = _between_cores(sweep, stamp, plane, region, start, end)
     else:
         sign = _within_core(sweep, earlier, plane, region)

@@ -1,7 +1,7 @@
 """The sweep's loop over rows, regions and runs."""
 
 from simulator.checks.sweep.cache_lines import note_flush, note_read_of, note_scalar_store, note_unflushed
-from simulator.checks.sweep.clocks import drain, end_block, row_of, synchronise
+from simulator.checks.sweep.clocks import drain, end_block, follow_polls, row_of, synchronise
 from simulator.checks.sweep.conflicts import meet, meet_plane
 from simulator.checks.sweep.distances import note_progress
 from simulator.checks.sweep.model import FIRST_STAMP, HOST, NEVER, PLANES, SHARED, Plane, Space, Sweep, Trait
@@ -166,6 +166,7 @@ def sweep_rows(sweep: Sweep, steps: int) -> None:
             check_overlap(sweep, _space_of(sweep, row, 0), trait)
         note_progress(sweep, row)
         sweep.core.last[row.pipe] = sweep.stamp
+        follow_polls(sweep, row)
         if sweep.split_count == sweep.split_capacity or sweep.link_count == sweep.link_capacity:
             return
     _follow_journal(sweep, steps)

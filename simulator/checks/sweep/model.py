@@ -129,6 +129,13 @@ class Meeting(Struct):
     slot: Int32  # 1 + its place in `Sweep.meeting_clocks`
 
 
+class Sighting(Struct):
+    """A poll that is the first of its core to see a write, and the meeting that this amounts to."""
+
+    step: int
+    channel: int
+
+
 class Sweep(Struct):
     machine: Ref[Machine]
     traits: Ints  # by op
@@ -146,6 +153,11 @@ class Sweep(Struct):
     meeting_clocks: Int32s
     meeting_slots: int  # how many have been used
     free_meeting_slot: int  # 1 + the head of a list
+    is_poll: Int16s  # by site
+    sightings: Table[Sighting]  # in order of step, and ending with one at no step
+    flag_writes: Table[Sighting]  # likewise, the writes that those see
+    next_sighting: int
+    next_flag_write: int
     # A block whose bytes differ has a negative entry, and a row of stamps here
     splits: Int32s
     split_count: int

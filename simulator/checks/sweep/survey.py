@@ -20,12 +20,14 @@ from simulator.checks.sweep.model import (
     Meeting,
     Patch,
     ShortRead,
+    Sighting,
     Sign,
     Space,
     Sweep,
     Trait,
 )
 from simulator.checks.sweep.owners import tensor_owners
+from simulator.checks.sweep.polls import Polls, find_polls
 from simulator.chip import Buffer
 from simulator.engine.machine import BUFFERS, Machine, Ordering, Problem
 from simulator.isa.definition import BLOCK, Op, Sync
@@ -59,16 +61,9 @@ class Survey:
         self.steps = recording.steps - recording.counts.halted  # those that were executed
         self.defined, self.watched_bytes, self.written = _global_extents(recording)
         self.extreme_sites = sites_with(recording, Problem.EXTREME)
-        splits, links = _FIRST_SPLITS, _FIRST_LINKS + self.steps
-        while True:
-            sweep = self._sweep = self._new_sweep(splits, links)
-            sweep_rows(sweep, self.steps)
-            if sweep.split_count == splits:
-                splits *= 16
-            elif sweep.link_count == links:
-                links *= 16
-            else:
-                break
+        sweep = self._sweep = self._swept(Polls())
+        if (racing := _racing_steps(sweep)) and (polls := find_polls(recording, racing)).sightings:
+            sweep = self._sweep = self._swept(polls)
         if not stopped:
             end_run(sweep, len(self.defined))
         self.junk_reads: NDArray[Any] = sweep.pointees["junk_reads"][: sweep.junk_read_count]
@@ -93,10 +88,22 @@ class Survey:
         """The step that wrote a byte of an allocation last; -1 if it was the host, or nothing."""
         return find_writer(self._sweep, memory, address)
 
-    def _new_sweep(self, splits: int, links: int) -> Sweep:
+    def _swept(self, polls: Polls) -> Sweep:
+        splits, links = _FIRST_SPLITS, _FIRST_LINKS + self.steps
+        while True:
+            sweep = self._new_sweep(splits, links, polls)
+            sweep_rows(sweep, self.steps)
+            if sweep.split_count == splits:
+                splits *= 16
+            elif sweep.link_count == links:
+                links *= 16
+            else:
+                return sweep
+
+    def _new_sweep(self, splits: int, links: int, polls: Polls) -> Sweep:
         recording, catalog = self._recording, self._recording.catalog
         cores, sites = len(catalog.cores), len(catalog.sites)
-        meetings = _meetings(recording, self._machine)
+        meetings, sightings, flag_writes = _with_polls(_meetings(recording, self._machine), polls)
         began = [
             catalog.launches[context.launch].first_step if context.launch >= 0 else 0 for context in catalog.contexts
         ]
@@ -119,6 +126,9 @@ class Survey:
             local_spaces=spaces[: cores * BUFFERS],
             global_spaces=spaces[cores * BUFFERS :],
             meetings=meetings,
+            is_poll=np.isin(np.arange(sites), polls.sites).astype(np.int16),
+            sightings=sightings,
+            flag_writes=flag_writes,
             meeting_clocks=np.empty((np.count_nonzero(meetings["awaits_left"]), cores, LANES), np.int32),
             splits=np.empty((splits, BLOCK), np.int32),
             split_capacity=splits,
@@ -198,6 +208,27 @@ def _meetings(recording: Recording, machine: Machine) -> NDArray[Any]:
     awaited = channels[roles[recording.rows["site"][steps]] == Sync.AWAIT]
     meetings["awaits_left"] = np.bincount(awaited, minlength=len(meetings))
     return meetings
+
+
+def _racing_steps(sweep: Sweep) -> list[int]:
+    clues = sweep.pointees["clues"][: sweep.clue_count]
+    between_cores = clues[np.isin(clues["sign"], (Sign.CORE_RACE, Sign.TAIL_READ, Sign.CORES_AGREE))]
+    return [*between_cores["step"].tolist(), *between_cores["other"].tolist()]
+
+
+def _with_polls(meetings: NDArray[Any], polls: Polls) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """The meetings, with one more for each write that a poll sees; and the tables of those polls and writes."""
+    steps, writes = np.array(polls.sightings, np.int64).reshape(-1, 2).T
+    seen, channels, counts = np.unique(writes, return_inverse=True, return_counts=True)
+    added = Meeting.new_table(len(seen))
+    added["awaits_left"] = counts
+
+    def table(at: NDArray[np.int64], channel: NDArray[np.int64]) -> NDArray[Any]:
+        rows = Sighting.new_table(len(at) + 1)
+        rows["step"], rows["channel"][:-1] = np.append(at, -1), len(meetings) + channel
+        return rows
+
+    return np.concatenate([meetings, added]), table(steps, channels), table(seen, np.arange(len(seen)))
 
 
 def _core_views(count: int) -> tuple[NDArray[Any], list[NDArray[np.int32]]]:

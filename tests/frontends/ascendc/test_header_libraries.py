@@ -65,3 +65,9 @@ def test_stepping_passes_over_the_library_unless_it_goes_in(trace):
     assert line_after(stepping.step_out) == line_of(OWN, "second")
     assert line_after(stepping.step_instruction) == line_of(OWN, "second")
     assert line_after(stepping.step_over) == line_of(OWN, "second") + 1
+
+
+def test_what_only_the_kernel_reads_back_is_a_workspace():
+    run = npuviz.run(PROGRAMS / "unnamed_workspace.asc")
+    assert faults(run) == []
+    assert {name: values.tolist() for name, values in run.outputs.items()} == {"result": [3] * 8}

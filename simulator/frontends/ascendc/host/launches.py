@@ -34,6 +34,7 @@ class _Launched:
     candidates: list[int] = field(default_factory=list)  # the allocations that may be inputs or outputs
     inputs: set[int] = field(default_factory=set)
     written: set[int] = field(default_factory=set)
+    read: set[int] = field(default_factory=set)
 
 
 class Launches:
@@ -109,6 +110,9 @@ class Launches:
             self._recorder.amend(tensor.declaration, replace(declared, dtype=DType(dtype)))
             return tensor.id, dtype
         return tensor.id, tensor.dtype
+
+    def on_kernel_reads(self, tensor: int) -> None:
+        self._launched[-1].read.add(self._recorder.tensor(tensor).memory)
 
     def on_bypass_l2(self, tensor: int) -> None:
         if tensor not in self._bypassing:
@@ -189,6 +193,13 @@ class Launches:
         ]
         return tuple(sorted([*given.outputs, *in_place]))
 
+    def _workspaces(self, launched: _Launched) -> set[int]:
+        """The kernel both writes and reads these, and the host fetches only its other results."""
+        fetched = {memory for memory in launched.written if self._memory.pieces[memory].is_read_back}
+        if not fetched or self._job.expected or self._job.reference:
+            return set()
+        return (launched.written & launched.read) - fetched
+
     def _settle(self, launched: _Launched) -> None:
         if self.given:
             inputs, outputs = tuple(self.given.inputs), self._given_outputs(self.given, launched)
@@ -198,7 +209,7 @@ class Launches:
             } - launched.inputs
             inputs, outputs = (
                 tuple(launched.tensors[memory] for memory in launched.candidates if memory in chosen)
-                for chosen in (launched.inputs, launched.written | unfilled)
+                for chosen in (launched.inputs, (launched.written - self._workspaces(launched)) | unfilled)
             )
         launch = self._recorder.launches[launched.position]
         if (inputs, outputs) != (launch.inputs, launch.outputs):

@@ -6,6 +6,7 @@ import zstandard
 from simulator.engine.machine import Ordering
 from simulator.frontends.ascendc.host.global_memory import bytes_at
 from simulator.frontends.ascendc.host.places import Places
+from simulator.frontends.ascendc.host.wait_loops import is_in_wait_loop
 from simulator.isa.table import OPS
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Site
@@ -43,9 +44,19 @@ class Sites:
         fields = {name: words[position] for position, name in names.items()}
         spelling = {name: theirs for name, theirs in _SPELLING.items() if name in fields}
         at = self._places[place]
-        site = Site(op.name, at.call, at.stack, spelling, library=at.frames[: at.library_depth])
+        site = Site(
+            op.name,
+            at.call,
+            at.stack,
+            spelling,
+            library=at.frames[: at.library_depth],
+            may_poll=is_in_wait_loop(at.frames),
+        )
         varying = [names[position] for position in words[len(names) :]]
         return self._recorder.add_site(site, fields, varying, Ordering(ordering))
+
+    def on_is_in_wait_loop(self, place: int) -> int:
+        return is_in_wait_loop(self._places[place].frames)
 
     def on_attend(self, status: int) -> None:
         self._recorder.attend(status)

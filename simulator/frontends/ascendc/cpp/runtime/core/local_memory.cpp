@@ -258,7 +258,7 @@ int32_t tensor_at(Buffer buffer, int64_t address) {
 }
 
 void note_use(int32_t tensor, bool is_write) {
-    if (tensors[tensor].buffer == Buffer::GM) return;
+    if (tensors[tensor].buffer == Buffer::GM) return is_write ? void() : note_global_read(tensor);
     size_tiles();
     Liveness& liveness = per_core<Liveness>();
     if (liveness.state(tensor) < Liveness::FREED) return bring_to_life(liveness, tensor);

@@ -37,6 +37,7 @@ struct TensorInfo {
     DType dtype;
     int64_t address, bytes, declaration;
     uintptr_t pointer;  // of a global tensor
+    int64_t read_in_launch = 0;
 };
 extern std::vector<TensorInfo> tensors;
 void remember_tensor(int64_t id, const TensorInfo& info);
@@ -65,6 +66,7 @@ void note_free(int32_t tensor);
 int64_t current_scope();
 
 void finish_raw_store();
-void let_others_write();  // before a scalar read of global memory
+void note_global_read(int32_t tensor);
+void let_others_write();  // before a scalar read
 
 }  // namespace npuviz

@@ -70,7 +70,7 @@ void before_read(const void* pointer, size_t bytes) {
     if (address < pending.address + pending.old_bytes.size() && pending.address < address + bytes) finish_raw_store();
     const View view = view_at(address, DType::uint8);
     if (view.tensor < 0) return;
-    if (view.buffer == Buffer::GM && !pending.place) let_others_write();
+    if (!pending.place) let_others_write();
     Place& place = begin_access(view, address, bytes, false);
     for_each_piece(view, address, bytes, [&](const View& piece, void* seen, size_t size) {
         op::Load load;

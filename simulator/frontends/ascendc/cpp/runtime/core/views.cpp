@@ -29,12 +29,6 @@ namespace {
 
 std::vector<AscendC::ShapeInfo> shapes(1);
 
-// A core that keeps reading global memory may be waiting for another core to change it.
-struct Polling : CoreState {
-    static constexpr int PATIENCE = 256;
-    int loads = 0;
-};
-
 View element(const View& view, int64_t index) {
     if (view.buffer != Buffer::GM && view.buffer != Buffer::UB && view.buffer != Buffer::REG && view.tensor >= 0) {
         stop("illegal-operand",
@@ -91,7 +85,7 @@ View view_at(Buffer buffer, uint64_t address, DType dtype) {
 }
 
 int64_t load_bits(const View& view, int64_t index) {
-    if (view.buffer == Buffer::GM) let_others_write();
+    if (view.buffer != Buffer::REG) let_others_write();
     op::Load load;
     load.src = element(view, index);
     emit(load);
@@ -104,10 +98,6 @@ void store_bits(const View& view, int64_t index, int64_t bits) {
     if (view.dtype == DType::int4)
         store.value = (bits & 15) << index % 2 * 4 | load_bits(view, index ^ 1) << (index ^ 1) % 2 * 4;
     emit(store);
-}
-
-void let_others_write() {
-    if (++per_core<Polling>().loads % Polling::PATIENCE == 0) give_way();
 }
 
 void set_shape_info(View& view, const AscendC::ShapeInfo& info) {
