@@ -18,6 +18,8 @@ from simulator.findings import Finding
 from simulator.messages import Message
 from simulator.performance.advice import Advice, Adviser
 from simulator.performance.analysis import Performance
+from simulator.precision.analysis import Precision
+from simulator.precision.plans import NATIVE_MODULES as _PRECISION_MODULES
 from simulator.provenance.comparison import Comparison, comparisons_of
 from simulator.provenance.patterns import describe_pattern
 from simulator.provenance.tracer import Tracer
@@ -45,6 +47,7 @@ NATIVE_MODULES = (
     "simulator.provenance.scans",
     "simulator.replay.variables",
     *_CHECK_MODULES,
+    *_PRECISION_MODULES,
     *_RECORDING_MODULES,
 )
 OrderName = Literal["program", "hardware"]
@@ -66,7 +69,7 @@ class Trace:
     """Steps are numbered in recording order, across cores.
 
     A new one can be stepped through at once, and is timed when first asked. `checked` and `advised` give later stages
-    and leave this one as it is. They and `instruction` may be called from another thread; nothing else may.
+    and leave this one as it is. They, `instruction` and `precision` may be used from another thread; nothing else may.
     """
 
     def __init__(self, recording: Recording) -> None:
@@ -84,6 +87,7 @@ class Trace:
         self.site_of, self.core_of, self.pipe_of = (recording.rows[column] for column in ("site", "core", "pipe"))
         self.instruction = Decoder(recording)
         self.layout = LayoutInference(recording, self.instruction)
+        self.precision = Precision(recording)
         self.steps, self.stage = recording.steps, Stage.RECORDED
         self.advice: list[Advice] = []
         self.order: OrderName = "program"

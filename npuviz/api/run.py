@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from typing import Any
@@ -13,6 +14,24 @@ from npuviz.api.state import State
 from npuviz.model.result import Result
 from simulator.chip import Pipe
 from simulator.findings import Finding
+from simulator.messages import Message, series
+
+
+@dataclass(frozen=True)
+class RoundingLine:
+    """A line whose rounding makes a `share`, from 0 to 1, of an output's error. `advice` says what to change.
+
+    `op`, `dtype` and `step` are those of its worst instruction. One not `followed` could not be computed exactly.
+    """
+
+    file: str
+    line: int
+    op: str
+    dtype: np.dtype[Any]
+    share: float
+    advice: str
+    step: int
+    followed: bool
 
 
 class Run:
@@ -87,6 +106,18 @@ class Run:
         if not 0 <= step <= self.steps:
             raise IndexError(f"there is no state after {step:,} steps; choose from 0 to {self.steps:,}")
         return State(self.result.trace, step)
+
+    def rounding(self, name: str) -> list[RoundingLine]:
+        """The lines whose rounding makes an output's error, worst first. This computes the run again, in float64."""
+        trace = self.result.trace
+        if name not in (outputs := trace.recording.arguments("outputs")):
+            raise KeyError(str(Message("precision.no-output", name=repr(name), names=series(outputs) or "none")))
+        account = trace.precision.account(name)
+        return [
+            RoundingLine(one.file, one.line, one.op, one.dtype.numpy, one.share, str(one.advice), one.step, followed)
+            for lines, followed in ((account.lines, True), (account.unfollowed, False))
+            for one in lines
+        ]
 
     def summary(self) -> dict[str, Any]:
         """What `npuviz run --json` prints."""

@@ -1,7 +1,8 @@
 """The chip's memory at one moment of a run."""
 
 import operator
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
+from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,22 @@ class TensorInfo:
     live: bool
 
 
+class _ExactValues:
+    """Those of one origin's hops. They take a pass over the run, so they wait until one is wanted."""
+
+    def __init__(self, trace: "Trace", hops: list["cells.Hop"]) -> None:
+        self._precision, self._hops = trace.precision, hops
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"values": self.values}
+
+    @cached_property
+    def values(self) -> list[float]:
+        from simulator.provenance.exact_values import exact_values
+
+        return exact_values(self._precision, self._hops)
+
+
 @dataclass(frozen=True)
 class Hop:
     """An element on the way to another. `step`, `core`, `op`, `file` and `line` wrote it, and are None if no step did.
@@ -51,6 +68,17 @@ class Hop:
     role: str
     same_as: int | None
     cut: bool
+    dtype: np.dtype[Any]
+    _among: InitVar[tuple[_ExactValues, int] | None] = None
+
+    def __post_init__(self, _among: tuple[_ExactValues, int] | None) -> None:
+        object.__setattr__(self, "_among", _among)
+
+    @property
+    def exact(self) -> float:
+        """Its value had nothing been rounded since the inputs."""
+        exacts, position = vars(self)["_among"]
+        return exacts.values[position]
 
 
 class State:
@@ -97,9 +125,11 @@ class State:
         if tensor.buffer is not Buffer.GM and not trace.cores:
             raise IndexError(f"{name} is in {tensor.buffer.name}, but no core has run")
         start = trace.tracer.hop(Cell.of(tensor, _flat_index(name, index, tensor.shape), on_core), self._memory)
-        return [self._public_hop(hop) for hop in trace.tracer.origin(start, limit)]
+        hops = trace.tracer.origin(start, limit)
+        exacts = _ExactValues(trace, hops)
+        return [self._public_hop(hop, (exacts, position)) for position, hop in enumerate(hops)]
 
-    def _public_hop(self, hop: "cells.Hop") -> Hop:
+    def _public_hop(self, hop: "cells.Hop", among: tuple[_ExactValues, int]) -> Hop:
         step = hop.step
         site = None if step is None else self._trace.sites[self._trace.site_of[step]]
         return Hop(
@@ -116,6 +146,8 @@ class State:
             role=hop.role.name.lower(),
             same_as=hop.same_as,
             cut=hop.cut,
+            dtype=hop.cell.dtype.numpy,
+            _among=among,
         )
 
 

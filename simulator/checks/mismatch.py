@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from simulator.checks.rounding_or_logic import rounding_or_logic, unasked_precision
 from simulator.findings import Cells, Finding, Severity
 from simulator.messages import Message, sentences
+from simulator.precision.analysis import Precision
 from simulator.provenance.cells import Cell
 from simulator.provenance.comparison import Comparison, comparisons_of, number
 from simulator.provenance.patterns import describe_pattern, runs_of
@@ -16,12 +18,13 @@ _MAX_RUNS = 1000  # of wrong elements, that a finding names
 
 def mismatch_findings(recording: Recording, replay: Replay | None = None) -> Iterator[Finding]:
     """With a `replay`, of the outputs as its order of steps leaves them. Misses that are allowed are a warning."""
+    precision = None if replay or recording.counts.halted else unasked_precision(recording)
     for comparison in comparisons_of(replay.recording if replay else recording).values():
         if comparison.count:
-            yield _finding(comparison, recording, replay or Replay(recording))
+            yield _finding(comparison, recording, replay or Replay(recording), precision)
 
 
-def _finding(comparison: Comparison, recording: Recording, replay: Replay) -> Finding:
+def _finding(comparison: Comparison, recording: Recording, replay: Replay, precision: Precision | None) -> Finding:
     tensor, worst = comparison.tensor, comparison.worst
     step = Tracer(replay).hop(Cell.of(tensor, worst, 0), replay.recording.steps).step
     where = tensor.where if step is None else recording.catalog.sites[recording.rows["site"][step]].stack[0]
@@ -30,11 +33,15 @@ def _finding(comparison: Comparison, recording: Recording, replay: Replay) -> Fi
     runs = [(worst, worst + 1), *runs_of(comparison.wrong)[:_MAX_RUNS].tolist()]
     cells = tuple(Cells(tensor.id, first, end) for first, end in runs)
     severity: Severity = "error" if comparison.fails else "warning"
-    message = _failure(comparison, replay, is_written=step is not None) if comparison.fails else _allowed(comparison)
+    if comparison.fails:
+        cause = rounding_or_logic(precision, comparison, file) if precision and step is not None else None
+        message = _failure(comparison, replay, cause, is_written=step is not None)
+    else:
+        message = _allowed(comparison)
     return Finding("mismatch", severity, message, file, line, core, step, cells=cells)
 
 
-def _failure(comparison: Comparison, replay: Replay, is_written: bool) -> Message:
+def _failure(comparison: Comparison, replay: Replay, cause: Message | None, is_written: bool) -> Message:
     name, worst, rtol, atol = comparison.tensor.name, comparison.worst, comparison.rtol, comparison.atol
     got, expected = comparison.got, comparison.expected
     are_few = comparison.count <= comparison.expectation.max_mismatch * got.size
@@ -48,7 +55,7 @@ def _failure(comparison: Comparison, replay: Replay, is_written: bool) -> Messag
             atol=atol,
         ),
         Message("comparison.not-near", count=comparison.gross_count) if are_few else None,
-        *describe_pattern(comparison, replay),
+        *(said for said in describe_pattern(comparison, replay) if not (cause and said.id == "patterns.rounding")),
         Message(
             "comparison.worst",
             element=comparison.element_name(worst),
@@ -56,6 +63,7 @@ def _failure(comparison: Comparison, replay: Replay, is_written: bool) -> Messag
             expected=number(expected[worst]),
         ),
         Message("comparison.written-here" if is_written else "comparison.never-written"),
+        cause,
     )
 
 

@@ -33,8 +33,9 @@ GUILTY = {
     "crash": "assert(",
     "limit": "PipeBarrier<",
     "unset-member": "if (hasBias)",
+    "precision": "t.data_move(y_gm",
 }
-KINDS = {"unset-member": "uninitialized"}  # of the examples that are not named after theirs
+KINDS = {"unset-member": "uninitialized", "precision": "mismatch"}  # of the examples that are not named after theirs
 
 
 def example(kind):
