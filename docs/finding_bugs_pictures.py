@@ -1,4 +1,4 @@
-"""Makes the pictures of finding-bugs.md: `python docs/finding_bugs_pictures.py`."""
+"""Makes the pictures of finding-bugs.md and precision.md: `python docs/finding_bugs_pictures.py`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,8 @@ from npuviz.debugger.origin import trace_output
 from npuviz.debugger.settings import Settings
 from npuviz.gui.application import application
 from npuviz.gui.panels.origin.mismatch import MismatchPanel
-from npuviz.gui.panels.origin.panel import HISTORY, OriginPanel
+from npuviz.gui.panels.origin.panel import ERRORS, HISTORY, OriginPanel
+from npuviz.gui.panels.origin.precision import PrecisionPanel
 from npuviz.gui.shell.window import MainWindow
 
 WINDOW_PX = (1600, 950)
@@ -38,6 +39,18 @@ def make_pictures(folder: Path) -> None:
     with _opened("faulty_pipe_race", order="hardware") as window:
         _visit_worst(window, window.workspace.shown("mismatch", MismatchPanel), "yLocal")
         _save(window, None, folder / "bug-hardware-order.png")
+    make_precision_picture(folder)
+
+
+def make_precision_picture(folder: Path) -> None:
+    with _opened("faulty_precision") as window:
+        panel = window.workspace.shown("precision", PrecisionPanel)
+        while not panel.sheet.words:
+            _settle()
+        panel.worst.click()
+        _settle()
+        window.workspace.shown("origin", OriginPanel).views.buttons[ERRORS].click()
+        _save(window, None, folder / "precision.png")
 
 
 @contextmanager

@@ -56,7 +56,7 @@ def spoiled(where, values=NOISE, shape=SHAPE):
         (EXPECTED - 1.5, "They are 1.5 below the expected values."),
         (np.roll(EXPECTED, 8), "Each has the value expected 8 elements earlier."),
         (EXPECTED.T.reshape(SHAPE), "the right values in the wrong places"),
-        (EXPECTED * np.float32(1.0004), "They miss by little"),
+        (EXPECTED * np.float32(1.0004), "narrowly misses too"),
     ],
 )
 def test_places_and_values(got, words):

@@ -76,6 +76,11 @@ def _has_comparison(trace: Trace) -> bool:
     return trace.has_verdict and bool(trace.compared) and (is_clean or "mismatch" in kinds)
 
 
+def _has_float_output(trace: Trace) -> bool:
+    outputs = trace.recording.arguments("outputs").values()
+    return trace.has_verdict and trace.steps > 0 and any(one.dtype.is_float and one.size_bytes for one in outputs)
+
+
 def _mismatch_label(session: Session) -> str:
     differs = session.trace and any(finding.kind == "mismatch" for finding in session.trace.findings)
     return title_of("mismatch") if differs else Message("panels.mismatch-none")
@@ -109,6 +114,7 @@ PANELS = (
         of_run(_has_comparison),
         label=_mismatch_label,
     ),
+    PanelEntry("chip", "precision", "origin.precision:PrecisionPanel", of_run(_has_float_output)),
     PanelEntry(
         "chip", "compare", "compare.panel:ComparePanel", of_run(lambda trace: trace.steps and trace.has_verdict)
     ),

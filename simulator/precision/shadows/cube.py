@@ -214,7 +214,7 @@ def follow_result_move(tape: Tape, code: int) -> int:
                 rounded_sum, exact_sum = value[1] + bias[1] + addend[1], value[2] + bias[2] + addend[2]
                 ideal, exact = _delivered(move, rounded_sum, scale, old[1]), _delivered(move, exact_sum, scale, old[2])
                 between, error = _delivered(move, exact_sum, scale, old[1]), error_of(rounded_sum, exact_sum)
-                slope = (error_of(ideal, exact) - error_of(between, exact)) / error if error else 0.0
+                slope = (error_of(ideal, exact) - error_of(between, exact)) / error if error else scale
                 link(tape, value[0], slope)
                 link(tape, bias[0], slope)
                 link(tape, addend[0], slope)

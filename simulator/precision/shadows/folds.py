@@ -21,8 +21,10 @@ from simulator.precision.shadows.tape import (
     Value,
     execute_plainly,
     gathered,
+    is_level,
     link,
     link_secant,
+    nudge_for,
     number_of,
     propose,
     read,
@@ -124,6 +126,7 @@ def _hold(tape: Tape, source: int, value: Value) -> None:
 
 @native
 def _term(tape: Tape, formula: int, column: int) -> Value:
+    """Of the sources that are held. It is left linked to them, and has no node yet."""
     work = tape.work
     rounded, exacts = at(address_of(work) + 8 * _SOURCES, np.float64), at(address_of(work) + 16 * _SOURCES, np.float64)
     mixed, last = at(address_of(work) + 24 * _SOURCES, np.float64), -1
@@ -136,7 +139,12 @@ def _term(tape: Tape, formula: int, column: int) -> Value:
         if work[source]:
             mixed[source] = exacts[source]
             after = exact if source == last else _formula(formula, mixed, column)
-            link_secant(tape, (int(work[source]), rounded[source], exacts[source]), before, after, exact)
+            parent = (int(work[source]), rounded[source], exacts[source])
+            link_secant(tape, parent, before, after, exact)
+            if is_level(parent):
+                mixed[source] += nudge_for(parent[2])
+                link(tape, parent[0], (_formula(formula, mixed, column) - after) / nudge_for(parent[2]))
+                mixed[source] = parent[2]
             before = after
     return 0, ideal, exact
 

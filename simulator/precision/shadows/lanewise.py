@@ -13,8 +13,12 @@ from simulator.native.marks import export, native
 from simulator.native.primitives import address_of, at, call, float_from_bits
 from simulator.precision.shadows.tape import (
     Tape,
+    Value,
     execute_plainly,
+    is_level,
+    link,
     link_secant,
+    nudge_for,
     propose,
     read,
     read_scalar,
@@ -86,6 +90,31 @@ def lane_address(operand: Operand, blk: int, blocks: int, lane: int) -> int:
     return operand.pointer + (blocks + (offset >> 5) * blk) * BLOCK + (offset & BLOCK - 1)
 
 
+@native
+def _link_operands(
+    tape: Tape, how: int, factor: float, a: Value, b: Value, d: Value, ideal: float, exact: float
+) -> None:
+    """Each becomes exact in turn. The commonest operations have slopes that need no division."""
+    is_linear = how == Lane.CONVERT or how == Lane.ADD or how == Lane.SUB or how == Lane.MUL or how == Lane.ADD_PRODUCT
+    if is_linear and math.isfinite(ideal - exact):
+        multiplies = how == Lane.MUL or how == Lane.ADD_PRODUCT
+        link(tape, a[0], factor * b[1] if multiplies else factor)
+        link(tape, b[0], factor * a[2] if multiplies else -factor if how == Lane.SUB else factor)
+        link(tape, d[0], factor)
+        return
+    after_a = factor * _lane(how, a[2], b[1], d[1]) if b[0] | d[0] else exact
+    after_b = factor * _lane(how, a[2], b[2], d[1]) if d[0] else exact
+    link_secant(tape, a, ideal, after_a, exact)
+    link_secant(tape, b, after_a, after_b, exact)
+    link_secant(tape, d, after_b, exact, exact)
+    if is_level(a):
+        link(tape, a[0], (factor * _lane(how, a[2] + nudge_for(a[2]), b[1], d[1]) - after_a) / nudge_for(a[2]))
+    if is_level(b):
+        link(tape, b[0], (factor * _lane(how, a[2], b[2] + nudge_for(b[2]), d[1]) - after_b) / nudge_for(b[2]))
+    if is_level(d):
+        link(tape, d[0], (factor * _lane(how, a[2], b[2], d[2] + nudge_for(d[2])) - exact) / nudge_for(d[2]))
+
+
 @export
 def follow_lanes(tape: Tape, code: int) -> int:
     """Executes a repeat at a time, since each may read what the last one wrote."""
@@ -114,11 +143,9 @@ def follow_lanes(tape: Tape, code: int) -> int:
                     exact = factor * _lane(how, a[2], b[2], d[2])
                 if is_whole:
                     ideal, exact = round_whole(ideal, vector.mode), round_whole(exact, vector.mode)
-                after_a = factor * _lane(how, a[2], b[1], d[1]) if b[0] | d[0] else exact
-                after_b = factor * _lane(how, a[2], b[2], d[1]) if d[0] else exact
-                link_secant(tape, a, ideal, after_a, exact)
-                link_secant(tape, b, after_a, after_b, exact)
-                link_secant(tape, d, after_b, exact, exact)
+                    link_secant(tape, a, ideal, exact, exact)
+                elif a[0] | b[0] | d[0]:
+                    _link_operands(tape, how, factor, a, b, d, ideal, exact)
                 propose(tape, target, ideal, exact)
         call(bench.op.execute, bench.fields, bench)
         settle(tape, dst.dtype)

@@ -145,7 +145,7 @@ def _match_by_value(tape: Tape, access: int, dtype: int) -> None:
 def follow_sort(tape: Tape, code: int) -> int:
     """The order stays as recorded, and scores that were rounded alike share an exact value."""
     dtype = operand(tape.machine, code).dtype
-    if not is_float(dtype) or tape.count == 1:
+    if not is_float(dtype):
         return 0
     _match_by_value(tape, READ, dtype)
     execute_plainly(tape)

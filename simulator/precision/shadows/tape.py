@@ -154,7 +154,7 @@ def gathered(tape: Tape) -> int:
 @native
 def link(tape: Tape, number: int, slope: float) -> None:
     """Gives the result that is being made a parent."""
-    if number == 0 or slope == 0:
+    if number == 0 or slope == 0 or not math.isfinite(slope):
         return
     draft = tape.drafts[tape.draft_count]
     if draft.second:
@@ -167,12 +167,22 @@ def link(tape: Tape, number: int, slope: float) -> None:
 
 
 @native
+def is_level(value: Value) -> bool:
+    """Its errors have cancelled, so it has no secant. It still needs a slope, for them to cancel further back."""
+    return value[0] != 0 and abs(error_of(value[1], value[2])) <= _NOISE * abs(value[2])
+
+
+@native
+def nudge_for(value: float) -> float:
+    """A step over which to take a slope."""
+    return 1e-7 * (abs(value) if value else 1.0)
+
+
+@native
 def link_secant(tape: Tape, parent: Value, before: float, after: float, exact: float) -> None:
     """The result goes from `before` to `after` when this parent becomes exact, and to `exact` when all do."""
-    if parent[0]:
-        error = error_of(parent[1], parent[2])
-        if abs(error) > _NOISE * abs(parent[2]):
-            link(tape, parent[0], (error_of(before, exact) - error_of(after, exact)) / error)
+    if parent[0] and not is_level(parent):
+        link(tape, parent[0], (error_of(before, exact) - error_of(after, exact)) / error_of(parent[1], parent[2]))
 
 
 @native

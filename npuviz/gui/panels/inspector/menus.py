@@ -27,7 +27,8 @@ class CompareButton(MenuButton):
             action.setChecked(comparison is self.comparison)
             group.addAction(action)
 
-    def show_state(self, *, comparing: bool, has_expected: bool) -> None:
+    def show_state(self, *, comparing: bool, has_expected: bool, has_exact: bool) -> None:
+        self._actions[Comparison.EXACT].setEnabled(has_exact)
         self._actions[Comparison.EXPECTED].setEnabled(has_expected)
         self.set_label(Message(f"panels.baseline-{(self.comparison if comparing else Comparison.OFF).value}-chosen"))
         set_role(self, "small_accent" if comparing else "small")

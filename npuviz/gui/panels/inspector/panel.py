@@ -175,7 +175,9 @@ class InspectorPanel(Panel):
         self.modes.set_current(mode)
         self.modes.buttons[BOTH].setEnabled(fractal)
         comparing = snapshot.comparison is not Comparison.OFF
-        self.compare.show_state(comparing=comparing, has_expected=has_expected(trace, subject))
+        self.compare.show_state(
+            comparing=comparing, has_expected=has_expected(trace, subject), has_exact=self._reader.offers_exact(subject)
+        )
         self.pin.setText("Unpin" if declared in self.choice.pinned else "Pin")
         reading = " (overridden)" if subject != declared else " (inferred)" * fractal
         notes = [*matmul_roles(trace, subject), *(overlay.caption for overlay in snapshot.overlays)]

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from npuviz.charts.digest import Digest, Summary
+from npuviz.charts.exact import exact_elements, has_exact
 from npuviz.charts.footprint import Footprint, footprints, lit_footprint
 from npuviz.charts.reading import Expected, Reading
 from npuviz.charts.scale import HeldScale, Scale, carry_scales
 from npuviz.charts.subject import Subject, has_expected
 from npuviz.debugger.marks import Overlay
 from npuviz.debugger.session import Session
+from simulator.precision.exact_run import TooLarge
 from simulator.replay.state import State
 from simulator.trace import Trace
 
@@ -23,6 +25,7 @@ class Comparison(Enum):
     OFF = "off"
     PREVIOUS = "previous"
     EXPECTED = "expected"
+    EXACT = "exact"
 
 
 @dataclass(eq=False)
@@ -56,7 +59,7 @@ class Snapshot:
         parts.append(f"0x{self.subject.address + offset * self.subject.dtype.size:05x}")
         parts.append(f"= {number_text(readout.cells.values[0])}" if readout.cells.written[0] else "unwritten")
         if other := readout.baseline:
-            word = "was" if self.comparison is Comparison.PREVIOUS else "expected"
+            word = "was" if self.comparison is Comparison.PREVIOUS else self.comparison.value
             parts.append(f"{word} {number_text(other.values[0]) if other.written[0] else 'unwritten'}")
         return "  ".join(parts)
 
@@ -68,6 +71,7 @@ class Reader:
         self._session = session
         self._trace: Trace | None = None
         self._digests: dict[tuple[Subject, Comparison], Digest] = {}
+        self._is_too_large = False  # for exact values
         self._levels: dict[tuple[object, ...], Scale] = {}
 
     def follow_trace(self) -> None:
@@ -77,7 +81,7 @@ class Reader:
                 carry_scales(self._trace, trace)
             elif not (trace and self._trace and trace.name == self._trace.name):
                 self._levels = {}
-            self._trace, self._digests = trace, {}
+            self._trace, self._digests, self._is_too_large = trace, {}, False
 
     def read(self, subject: Subject, comparison: Comparison) -> Snapshot:
         session, trace = self._session, self._session.trace
@@ -88,10 +92,19 @@ class Reader:
         elif comparison is Comparison.EXPECTED and has_expected(trace, subject):
             compared = trace.comparisons.get(subject.name)
             baseline = Expected(trace.expected[subject.name].reshape(-1), compared.wrong if compared else None)
+        elif comparison is Comparison.EXACT and self.offers_exact(subject):
+            self._digests.pop((subject, comparison), None)  # a digest follows only a baseline that stays the same
+            try:
+                baseline = Expected(exact_elements(trace, subject, session.state, session.core), None)
+            except TooLarge:
+                self._is_too_large = True
         reading = Reading(subject, session.state, session.core, baseline)
         return self._snapshot(
             reading, comparison if baseline else Comparison.OFF, footprints(session.instruction, subject)
         )
+
+    def offers_exact(self, subject: Subject) -> bool:
+        return has_exact(subject) and not self._is_too_large
 
     def read_operand(self, subject: Subject, *, after: bool) -> Snapshot:
         """An operand of the current instruction, before or after it."""

@@ -10,9 +10,21 @@ from npuviz.debugger.session import Change, Session
 from npuviz.gui.panels.origin.error_map import ErrorMap
 from npuviz.gui.panels.panel import Panel
 from npuviz.gui.widgets import ElidedLabel, MenuButton, plain_label, set_role
+from simulator.messages import Message
 from simulator.provenance.comparison import Comparison, number
 from simulator.provenance.extremes import extreme_elements
 from simulator.trace import Trace
+
+
+def _pattern_and_cause(trace: Trace, comparison: Comparison) -> list[str]:
+    """The finding's last sentence says whether the fault is rounding or logic, if that is known."""
+    pattern = trace.mismatch_pattern(comparison.tensor.name)
+    for finding in trace.findings:
+        if finding.kind == "mismatch" and finding.cells and finding.cells[0].tensor == comparison.tensor.id:
+            *_, last = finding.message.arguments.values()
+            if isinstance(last, Message) and not last.id.startswith("comparison."):
+                return [*(said for said in pattern if said.id != "patterns.rounding"), last]
+    return list(pattern)
 
 
 class MismatchPanel(Panel):
@@ -73,7 +85,7 @@ class MismatchPanel(Panel):
             f"rtol {comparison.rtol:g}, atol {comparison.atol:.3g}" if comparison.rtol or comparison.atol else "exact"
         )
         allowed = ["That is within the share that may miss."] if count and not comparison.fails else []
-        self.pattern.setText(" ".join(self._trace.mismatch_pattern(name) + allowed))
+        self.pattern.setText(" ".join(_pattern_and_cause(self._trace, comparison) + allowed))
         self.pattern.setVisible(bool(self.pattern.text()))
         self.worst.setVisible(count > 0)
         self.worst_text.setText(

@@ -12,13 +12,16 @@ from npuviz.gui.panels.panel import Panel
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets import ElidedLabel, EmptyState, SegmentedButtons
 from npuviz.gui.widgets.rows import Cell, RowList
+from simulator.messages import Message
+from simulator.precision.exact_run import TooLarge
 from simulator.provenance import cells
+from simulator.provenance.exact_values import exact_values
 from simulator.provenance.uses import Readers
 
 FIRST_HOPS = 4000  # under a fifth of a second; each "Follow more" takes four times as many
 MOST_READERS = 1000
 MOST_WRITES = 400
-SOURCES, READERS, HISTORY = range(3)
+SOURCES, READERS, HISTORY, ERRORS = range(4)
 
 
 class OriginPanel(Panel):
@@ -31,7 +34,11 @@ class OriginPanel(Panel):
         self._plotted: cells.Hop | None = None
         self._readers = Readers([], 0, None)
         self._filled: set[int] = set()
-        self.title, self.views = ElidedLabel(), SegmentedButtons(["Sources", "Readers", "History"])
+        self._title = self._refusal = ""
+        self.title, self.views = (
+            ElidedLabel(),
+            SegmentedButtons(["Sources", "Readers", "History", Message("precision.hop-errors")]),
+        )
         self.tree, self.readers, self.plot = (
             TreeRows(),
             RowList(self._reader_cells, self._reader_tip),
@@ -54,6 +61,7 @@ class OriginPanel(Panel):
             self._element = element  # a later stage of the run gives a copy
         if element is not self._element or element is None:
             self._element, self._start, self._filled = element, None, set()
+            self._refusal = ""
             self.tree.show_tree(None)
             self.readers.set_rows(0)
             if trace is not None and trace.cores and element is not None:
@@ -62,7 +70,7 @@ class OriginPanel(Panel):
                 moment = (
                     "at the end" if element.final or self.session.done else f"before step {self.session.step or 0:,}"
                 )
-                self.title.setText(f"{cell_name(cell)} = {short_number(self._start.value)} {moment}")
+                self._title = f"{cell_name(cell)} = {short_number(self._start.value)} {moment}"
         if Change.RUN in changes:
             self._filled.discard(HISTORY)  # the run may have grown
         self._pages.setVisible(self._start is not None)
@@ -71,8 +79,10 @@ class OriginPanel(Panel):
 
     def _show_view(self) -> None:
         trace, start, view = self.session.trace, self._start, self.views.current
-        self._pages.setCurrentIndex(view)
         self.title.setVisible(start is not None and view != SOURCES)
+        self.title.setText(self._title)
+        view = SOURCES if view == ERRORS else view  # they share the tree
+        self._pages.setCurrentIndex(view)
         if trace is None or start is None:
             return
         if view not in self._filled:
@@ -85,8 +95,23 @@ class OriginPanel(Panel):
             else:
                 self.plot.show_history(trace.uses.history(start.cell, MOST_WRITES), keep_zoom=self._plotted is start)
                 self._plotted = start
+        self._show_errors()
         self.plot.set_marker(self.session.cycle)
         self.update()
+
+    def _show_errors(self) -> None:
+        tree, are_wanted = self.tree.tree, self.views.current == ERRORS
+        if tree is None or not are_wanted:
+            if self.tree.exacts is not None:
+                self.tree.show_errors(None)
+            return
+        self.title.setText(self._refusal or Message("precision.hop-heading"))
+        if self.tree.exacts is None and not self._refusal:
+            try:
+                self.tree.show_errors(exact_values(tree.trace.precision, [branch.first for branch in tree.rows]))
+            except TooLarge as error:
+                self._refusal = str(error)
+                self.title.setText(self._refusal)
 
     def _follow(self, limit: int) -> None:
         if self.session.trace is not None and self._start is not None:
@@ -100,6 +125,7 @@ class OriginPanel(Panel):
         if row == len(tree.rows):
             if tree.limit < MOST_HOPS:
                 self._follow(4 * tree.limit)
+                self._show_errors()
             return
         branch = tree.rows[row] if cell < 0 else tree.followed(tree.rows[row])  # the arrow keys do not jump
         row = tree.rows.index(branch)

@@ -8,6 +8,7 @@ from npuviz.debugger.origin import Branch, OriginTree, cell_name, short_number
 from npuviz.gui.theme import current_theme
 from npuviz.gui.widgets.rows import MARGIN_PX, ROW_PX, Cell, RowList
 from simulator.chip import Pipe
+from simulator.messages import Message
 from simulator.provenance.cells import Hop, Kind
 from simulator.trace import Trace
 
@@ -44,11 +45,16 @@ class TreeRows(RowList):
         self.tree: OriginTree | None = None
         self._rows: dict[Branch, int] = {}
         self._notes: dict[int, tuple[str, bool]] = {}
+        self.exacts: list[float] | None = None  # by row; with them, a row tells of its error
 
     def show_tree(self, tree: OriginTree | None) -> None:
-        self.tree, self._notes = tree, {}
+        self.tree, self._notes, self.exacts = tree, {}, None
         self._rows = {branch: row for row, branch in enumerate(tree.rows)} if tree else {}
         self.set_rows(len(tree.rows) + tree.is_cut if tree else 0)
+
+    def show_errors(self, exacts: list[float] | None) -> None:
+        self.exacts = exacts
+        self.set_rows(self.count, self.current)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -88,6 +94,9 @@ class TreeRows(RowList):
             self._notes[row] = self.tree.note(branch)
         hop, (note, alarming) = branch.first, self._notes[row]
         where = [] if hop.step is None else step_cells(self.tree.trace, hop.step)
+        if self.exacts is not None:
+            name = Cell(cell_name(hop.cell), theme.text, 0, mono=True)
+            return [Cell("", theme.text, 8 + _indent(branch)), name, *_error_cells(hop, self.exacts[row]), *where[-1:]]
         return [
             Cell("", theme.text, 8 + _indent(branch)),
             Cell(cell_name(hop.cell), theme.text, mono=True),
@@ -102,10 +111,23 @@ class TreeRows(RowList):
         branch = self.tree.rows[row]
         lines = [f"{cell_name(hop.cell)} = {wording.number(hop.value)}" for hop in branch.hops[:6]]
         lines += ["…"] * (len(branch.hops) > len(lines))
+        if self.exacts is not None:
+            lines.append(Message("precision.hop-tip", dtype=branch.first.cell.dtype.name, exact=self.exacts[row]))
         lines.append(self.tree.note(branch)[0])
         if branch.steps:
             lines.append(step_tip(self.tree.trace, branch.steps[0]))
         return "\n".join(filter(None, lines))
+
+
+def _error_cells(hop: Hop, exact: float) -> list[Cell]:
+    theme, is_exact = current_theme(), hop.value == exact or (exact != exact and hop.value != hop.value)
+    error = Message("precision.hop-exact") if is_exact else f"{hop.value - exact:+.2g}"
+    return [
+        Cell(hop.cell.dtype.name, theme.muted),
+        Cell(short_number(exact), theme.muted, 66, mono=True, right=True),
+        Cell(error, theme.faint if is_exact else theme.warning, 62, mono=True, right=True),
+        *([Cell("", theme.muted, 50)] if hop.step is None else []),
+    ]
 
 
 def _indent(branch: Branch) -> int:
