@@ -1,6 +1,6 @@
 """The formulas of Ascend C's high-level library. The chip runs each as several vector passes over approximations.
 
-They compute in float64, so that the host's maths library does not show in the result.
+Here they compute in float64, so that the host's maths library does not show in the result. See also formula_steps.py.
 """
 # ruff: noqa: E701
 
@@ -17,7 +17,7 @@ from simulator.native.marks import native
 
 class Definition(NamedTuple):
     text: str  # over the sources {a} to {e}
-    cycles: int  # for 64 elements; a guess from the passes that such a formula needs
+    cycles: int  # for 64 elements, where an instruction states no cycles; a guess from the passes that it needs
 
 
 DEFINITIONS = {

@@ -19,10 +19,11 @@ from simulator.isa.definition import (
     ceil_div,
     elements,
     legal,
-    touch,
     touch_grid,
+    touch_runs,
     words_of,
 )
+from simulator.isa.formula_steps import Arithmetic, add_pairwise, evaluate_in_steps, pairwise_total, step
 from simulator.isa.formulas import CYCLES, DEFINITIONS, Formula, evaluate, whole
 from simulator.isa.numbers import convert, from_float, is_float, load_bits, size_of, store_bits, to_float, wrap
 from simulator.isa.sorting import Word
@@ -68,6 +69,11 @@ class Grid(Fields):
     factor: int  # the bits of a float32
     copies: int
     scratch_bytes: int
+    further_scratch: int  # how many more runs of `scratch_bytes` there are, `scratch_pitch` bytes apart
+    scratch_pitch: int
+    precision: int  # the dtype to which each step rounds; with 0 there is one rounding, from float64
+    estimates: int  # with a precision: divides by way of the reciprocal's estimate
+    cycles: int  # its share of the cost of the vendor's routine; with 0 it is guessed from the formula
 
 
 _WORDS = words_of(Grid)
@@ -112,7 +118,7 @@ def _regions(grid: Grid, bench: Bench) -> None:
         _touch_axes(grid, bench, grid.dst, WRITE, grid.dst_step)
     for source in range(_SOURCE_COUNT):
         _touch_axes(grid, bench, grid.src[source], READ, _steps(grid, source))
-    touch(bench, grid.scratch, WRITE, grid.scratch_bytes)
+    touch_runs(bench, grid.scratch, WRITE, grid.scratch_bytes, 1 + grid.further_scratch, grid.scratch_pitch)
 
 
 @native
@@ -147,8 +153,12 @@ def _execute(grid: Grid, bench: Bench) -> None:
     dst, size, fold, values = grid.dst, size_of(grid.dst.dtype), grid.fold, at(bench.scratch, np.float64)
     if dst.tensor == ABSENT:
         return
-    if grid.scratch.tensor != ABSENT:
-        fill_bytes(grid.scratch.pointer, 0xFF, grid.scratch_bytes)
+    for run in range(0 if grid.scratch.tensor == ABSENT else 1 + grid.further_scratch):
+        fill_bytes(grid.scratch.pointer + run * grid.scratch_pitch, 0xFF, grid.scratch_bytes)
+    how, sums = at(bench.scratch + 64, Arithmetic), at(bench.scratch + 128, np.float64)
+    how.dtype = DType.float16 if grid.precision == DType.float16 else DType.float32
+    how.saturates, how.estimates = bench.saturates, grid.estimates
+    is_pairwise = grid.precision != 0 and fold == Fold.SUM
     keeps_bits = grid.formula == _COPY and fold == Fold.NONE and grid.src[0].dtype == dst.dtype
     used = 1
     for source in range(_SOURCE_COUNT):
@@ -164,13 +174,23 @@ def _execute(grid: Grid, bench: Bench) -> None:
                     if src.tensor != ABSENT:
                         bits = load_bits(_address(src, _steps(grid, source), row, group, column), size_of(src.dtype))
                         values[source] = _number(bits, src.dtype)
-                value = evaluate(grid.formula, values[0], values[1], values[2], values[3], values[4], column)
+                if grid.precision:
+                    value = evaluate_in_steps(grid.formula, values, column, how)
+                else:
+                    value = evaluate(grid.formula, values[0], values[1], values[2], values[3], values[4], column)
+                if is_pairwise:
+                    add_pairwise(sums, group * grid.columns + column, step(value, how), how)
+                    continue
                 total = _fold(fold, total, value) if fold != Fold.NONE and group + column else value
+                total = step(total, how) if grid.precision and fold == Fold.PRODUCT else total
                 if fold < Fold.SUM:
                     bits = bits if keeps_bits and used == 1 else _bits(total, dst.dtype, bench)
                     store_bits(_address(dst, grid.dst_step, row, group, column), size, bits)
         if fold >= Fold.SUM:
-            bits = _bits(total * _number(grid.factor, DType.float32), dst.dtype, bench)
+            factor = _number(grid.factor, DType.float32)
+            if is_pairwise:
+                total, factor = pairwise_total(sums, grid.groups * grid.columns, how), step(factor, how)
+            bits = _bits(total * factor, dst.dtype, bench)
             for copy in range(grid.copies):
                 store_bits(_address(dst, grid.dst_step, row, 0, 0) + copy * size, size, bits)
 
@@ -178,6 +198,8 @@ def _execute(grid: Grid, bench: Bench) -> None:
 @export
 def _cost(grid: Grid, bench: Bench) -> int:
     """A pass takes 64 elements at a time; one that folds a row also needs a reduction at the row's end."""
+    if grid.cycles:
+        return grid.cycles
     passes = ceil_div(grid.rows * grid.groups * grid.columns, 64) * CYCLES[grid.formula]
     if grid.fold == Fold.NONE:
         return passes
@@ -257,7 +279,9 @@ def _sources(grid: Grid, target: Target) -> Iterator[Source]:
             yield Used(f"src{source}", np.unique(offsets))
 
 
-_EXTENTS = [name for name in _WORDS if "_step" in name] + ["rows", "groups", "columns", "copies", "scratch_bytes"]
+_EXTENTS = [name for name in _WORDS if "_step" in name]
+_EXTENTS += ["rows", "groups", "columns", "copies", "scratch_bytes", "scratch_pitch"]
+_LIMITS = {"formula": (0, len(Formula) - 1), "fold": (0, max(Fold)), "further_scratch": (0, 15), "cycles": (0, 1 << 30)}
 OPS = [
     Op(
         "formula",
@@ -269,7 +293,7 @@ OPS = [
         optional=("dst", *(f"src{source}" for source in range(_SOURCE_COUNT)), "scratch"),
         cost=_cost,
         cycles=(4, 4),
-        limits=dict.fromkeys(_EXTENTS, (0, MAX_ELEMENTS)) | {"formula": (0, len(Formula) - 1), "fold": (0, max(Fold))},
+        limits=dict.fromkeys(_EXTENTS, (0, MAX_ELEMENTS)) | _LIMITS,
         defaults={"rows": 1, "groups": 1, "copies": 1, "factor": DType.float32.to_bits(1)},
         alignments={name.removesuffix(".tensor"): elements(1) for name in _WORDS if name.endswith(".tensor")},
         sources=_sources,

@@ -8,6 +8,7 @@ from simulator.isa.formulas import DEFINITIONS, Formula
 from simulator.isa.grids import Fold
 from tests.isa.cases import FLOAT, FLOATS
 from tests.isa.memory import from_bits, grid
+from tests.isa.twins.formula_steps import Steps
 from tests.isa.twins.registry import twin
 
 INTEGERS = (DType.int8, DType.uint8, DType.int16, DType.int32)
@@ -124,7 +125,8 @@ def draw_grid(d):
         d.set(**{f"src_step{3 * source + axis}": step for axis, step in enumerate(draw_steps(d, shape, True))})
     if d.chance():
         d.operand("scratch", DType.uint8)
-        d.set(scratch_bytes=(1, 300))
+        d.set(scratch_bytes=(1, 100), further_scratch=(0, 2), scratch_pitch=(100, 120))
+    d.set(precision=[0, DType.float16, DType.float32], estimates=[0, 0, 1])
 
 
 def indices(i, prefix, first):
@@ -152,17 +154,22 @@ def formula(i):
     if i.rows == 0:
         return
     if i.scratch:
-        i.scratch[np.arange(i.scratch_bytes)] = 0xFF
+        i.scratch[grid((1 + i.further_scratch, i.scratch_pitch), (i.scratch_bytes, 1))] = 0xFF
     name = Formula(i.formula).name
     if name == "COPY" and not i.fold and i.src0.dtype is i.dst.dtype:
         i.dst.bits[indices(i, "dst_step", 0)] = i.src0.bits[indices(i, "src_step", 0)]
         return
-    function = FORMULAS.get(name) or getattr(np, name.lower())
+    steps = Steps(i) if i.precision else None
+    function = getattr(steps, name.lower(), None) or FORMULAS.get(name) or getattr(np, name.lower())
     sources = [source_values(i, source) for source in range(source_count(i.formula))]
-    values = function(*sources).astype(np.float64).reshape(i.rows, -1)
+    values, factor = function(*sources).astype(np.float64).reshape(i.rows, -1), from_bits(i.factor, FLOAT)
+    if steps and i.fold == Fold.SUM:
+        values, factor = steps.tree_sum(values), steps.rounded(factor)
+    rounding = steps.rounded if steps and i.fold == Fold.PRODUCT else np.asarray
+    values[:, 0] = rounding(values[:, 0])
     for column in range(1, values.shape[1]) if i.fold else ():
-        values[:, column] = FOLDS[i.fold](values[:, column - 1], values[:, column])
+        values[:, column] = rounding(FOLDS[i.fold](values[:, column - 1], values[:, column]))
     if i.fold >= Fold.SUM:
-        store(i.dst, grid((i.rows, i.dst_step0), (i.copies, 1)), values[:, -1:] * from_bits(i.factor, FLOAT))
+        store(i.dst, grid((i.rows, i.dst_step0), (i.copies, 1)), values[:, -1:] * factor)
     else:
         store(i.dst, indices(i, "dst_step", 0).reshape(i.rows, -1), values)

@@ -9,7 +9,7 @@ import npuviz
 
 CPP_TYPES = {"float16": "half", "float32": "float", "bfloat16": "bfloat16_t", "bool": "bool"}
 TOLERANCES = {np.dtype("f4"): 2e-5, np.dtype("f2"): 1e-3, np.dtype(bfloat16): 8e-3}
-SCRATCH_BYTES = 8 << 10
+SCRATCH_BYTES = 32 << 10
 rng = np.random.default_rng(0)
 
 

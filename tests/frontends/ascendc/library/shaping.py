@@ -47,8 +47,9 @@ def layouts():
         ("ND2ND_ONLY", joined[0], joined[0].T),
     ):
         shape = "16, 48" if name == "ND2ND_ONLY" else "2, 2, 16, 24"
-        code = f"""ConfusionTransposeTiling tiling; GetTransposeTilingInfo(ge::Shape({{{shape}}}), 0, 2, 1, tiling);
-            Transpose(y, x, TransposeType::TRANSPOSE_{name}, tiling);"""
+        code = f"""TransposeType type = TransposeType::TRANSPOSE_{name}; ConfusionTransposeTiling tiling;
+            GetTransposeTilingInfo(ge::Shape({{{shape}}}), 1024, 2, int(type), tiling);
+            Transpose(y, x, type, tiling);"""
         yield Case(name, code, {"x": np.ma.filled(x, 0)}, {"y": y})
 
     plain = normal(3, 20, 2, 6, dtype="f2")
@@ -61,7 +62,7 @@ def layouts():
             static constexpr TransDataConfig back{{DataFormat::{name}, DataFormat::NCDHW}};
             Layout layout = MakeLayout(MakeShape(3, 20, 2, 2, 3), MakeStride());
             TransDataParams<decltype(layout), decltype(layout)> params{{layout, layout}};
-            TransData<there>(y, x, params); TransData<back>(z, y, tmp, params);"""
+            TransData<there>(y, x, params); TransData<back>(z, y, params);"""
         yield Case(name, code, {"x": widened(plain).filled(0)}, {"y": packed, "z": widened(plain)})
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.frontends.ascendc.library.harness import Case, normal, padded, rng
 
-FEW = "LocalTensor<uint8_t> few = tmp[8192 - 32];"
+FEW = "LocalTensor<uint8_t> few = tmp[tmp.GetSize() - 544];"
 SOFTMAX = FEW + "SoftMaxTiling tiling; SoftMaxShapeInfo shape{6, 32, 6, 27};"
 
 
@@ -95,38 +95,39 @@ def norms():
     given = {"x": x, "other": other, "g": gamma, "b": beta}
     unit, moments = standardised(x[:, :13], 1)
     y, root = padded(unit * gamma[:13] + beta[:13], 16), 1 / np.sqrt(moments["var"] + 0.01)
-    shapes = FEW + "ge::Shape shape({2, 3, 16, 13}), original({2, 3, 13});"
-    code = """LayerNormTiling tiling; GetLayerNormNDTilingInfo(shape, 32, 4, false, tiling);
+    shapes = FEW + "ge::Shape shape({2, 3, 16, 13}), padded({2, 3, 16}), original({2, 3, 13});"
+    code = """LayerNormTiling tiling; GetLayerNormNDTilingInfo(shape, 544, 4, false, tiling);
         LayerNorm(x, mean, var, x, g, b, few, 0.01, tiling);"""
     yield Case("LayerNorm", shapes + code, given, {"x": y} | moments)
     code = "LayerNorm(y, mean, rstd, x, g, b, 0.01f, {6, 13, 16}, LayerNormSeparateTiling{});"
     yield Case("LayerNorm with rstd", code, given, {"y": y, "mean": moments["mean"], "rstd": root})
     code = "Normalize<float, float, false, NLCFG_NOBETA>(y, rstd, mean, var, x, g, b, tmp, 0.01f, {6, 13, 16});"
     yield Case("Normalize", code, given | moments, {"y": y - beta, "rstd": root})
-    code = "RmsNormTiling tiling; GetRmsNormTilingInfo(shape, original, 32, 4, tiling); RmsNorm(y, x, g, 0.01, tiling);"
+    code = """RmsNormTiling tiling; GetRmsNormTilingInfo(padded, original, 544, 4, tiling);
+        RmsNorm(y, x, g, 0.01, tiling);"""
     y = x / np.sqrt((x[:, :13] ** 2).mean(1, keepdims=True) + 0.01) * gamma
     yield Case("RmsNorm", shapes + code, given, {"y": padded(y[:, :13], 16)})
 
     dy = other[:, :13] * gamma[:13]
     dx = root * (dy - dy.mean(1, keepdims=True) - unit * (dy * unit).mean(1, keepdims=True))
-    code = """LayerNormGradTiling tiling; GetLayerNormGradNDTilingInfo(shape, 32, 4, false, tiling);
+    code = """LayerNormGradTiling tiling; GetLayerNormGradNDTilingInfo(shape, 544, 4, false, tiling);
         LayerNormGrad(x, other, other, x, var, mean, g, 0.01, tiling);"""
     yield Case("LayerNormGrad", shapes + code, given | moments, {"x": padded(dx, 16), "other": padded(unit, 16)})
-    code = """LayerNormGradBetaTiling tiling; GetLayerNormGradBetaNDTilingInfo(shape, 32, 4, false, tiling);
+    code = """LayerNormGradBetaTiling tiling; GetLayerNormGradBetaNDTilingInfo(shape, 544, 4, false, tiling);
         LayerNormGradBeta(g, b, x, other, few, tiling);"""
     yield Case("LayerNormGradBeta", shapes + code, given, {"g": (x * other).sum(0), "b": other.sum(0)})
 
     unit, moments = standardised((3 * x + other)[:, :13], 1)
-    code = """DeepNormTiling tiling; GetDeepNormTilingInfo(shape, original, 32, 4, false, false, tiling);
+    code = """DeepNormTiling tiling; GetDeepNormTilingInfo(padded, original, 544, 4, false, false, tiling);
         DeepNorm(y, mean, var, x, other, b, g, 3, 0.01, tiling);"""
     yield Case("DeepNorm", shapes + code, given, {"y": padded(unit * gamma[:13] + beta[:13], 16)} | moments)
     unit, moments = standardised(x, 0)
     code = """ge::Shape shape({6, 2, 8}); BatchNormTiling tiling;
-        GetBatchNormNDTilingInfo(shape, shape, 32, 4, 0, tiling);
-        BatchNorm(y, mean, var, x, g, b, few, 0.01, tiling);"""
-    yield Case("BatchNorm", FEW + code, given, {"y": unit * gamma[:6, None] + beta[:6, None]} | moments)
+        GetBatchNormNDTilingInfo(shape, shape, 704, 4, 0, tiling);
+        BatchNorm(y, mean, var, x, g, b, tmp, 0.01, tiling);"""
+    yield Case("BatchNorm", code, given, {"y": unit * gamma[:6, None] + beta[:6, None]} | moments)
     unit, moments = standardised(x.reshape(2, 2, 3, 8)[..., :6], (2, 3))
-    code = """GroupNormTiling tiling; GetGroupNormNDTilingInfo(ge::Shape({2, 6, 2, 3}), 32, 4, false, 2, tiling);
+    code = """GroupNormTiling tiling; GetGroupNormNDTilingInfo(ge::Shape({2, 6, 2, 3}), 544, 4, false, 2, tiling);
         GroupNorm(y, mean, var, x, g, b, 0.01, tiling);"""
     y = unit * gamma[:6].reshape(2, 3, 1) + beta[:6].reshape(2, 3, 1)
     yield Case("GroupNorm", code, given, {"y": padded(y, 8)} | moments)

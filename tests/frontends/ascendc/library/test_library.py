@@ -27,7 +27,7 @@ __global__ __vector__ void misuse(GM_ADDR filled, GM_ADDR spoiled) {
     uint32_t from[] = {2, 2}, to[] = {2, 8};
     Duplicate(x, 1.0f, 64); Duplicate(whole, 1, 8);
     MISUSES
-    Cos(y, y, x.ReinterpretCast<uint8_t>(), 64);
+    Tanh(y, y, x.ReinterpretCast<uint8_t>(), 64);
     PipeBarrier<PIPE_ALL>(); DataCopy(out, x, 64);
 }
 """.replace("MISUSES", "\n".join(MISUSES))

@@ -25,3 +25,8 @@ private:
 };
 
 }  // namespace ge
+
+namespace AscendC {
+using TensorShape = ge::Shape;
+using TensorDataType = ge::DataType;
+}  // namespace AscendC

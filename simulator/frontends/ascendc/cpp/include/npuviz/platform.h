@@ -99,6 +99,7 @@ enum class SocVersion {
     ASCEND350,
     RESERVED_VERSION = 99999
 };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
 
 class PlatformAscendC {
 public:
@@ -110,6 +111,7 @@ public:
     uint32_t GetCoreNumVector() const { return 0; }
     void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
     void GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const;  // a cube core's share
+    void ReserveLocalMemory(ReservedSize size) { reserved_bytes_ = 8 << 10 << static_cast<int>(size); }
     uint32_t GetLibApiWorkSpaceSize() const { return 16 << 20; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return 1 << 20; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return 1 << 20; }
@@ -120,6 +122,9 @@ public:
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
         return CalcTschBlockDim(slices, cube_cores, vector_cores);
     }
+
+private:
+    uint32_t reserved_bytes_ = 0;  // of UB
 };
 
 struct PlatformAscendCManager {

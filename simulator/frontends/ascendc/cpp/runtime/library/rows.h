@@ -1,4 +1,4 @@
-// What the high-level calls are composed of: formulas over rows, with temporaries in the call's scratch memory.
+// What the high-level calls are composed of: formulas over rows.
 #pragma once
 
 #include "../vector/lanes.h"
@@ -36,7 +36,6 @@ struct Rows {
     int64_t count, columns, groups = 1, first = 0;
 
     Rows with_columns(int64_t other, int64_t other_groups = 1) const { return {count, other, other_groups, first}; }
-    op::Formula instruction(const Strided& dst, Formula formula, Sources sources) const;
 
     void set(const Strided& dst, Formula formula, Sources sources) const;
     void copy(const Strided& dst, const Strided& src) const { set(dst, Formula::COPY, {src}); }
@@ -46,16 +45,8 @@ struct Rows {
     void fold(const Strided& dst, Fold how, Formula formula, Sources sources, float factor = 1, int copies = 1) const;
 };
 
-// As many rows as have room for their temporaries.
-struct Batch : Rows {
-    View unused;
-
-    Strided temporary(int64_t floats_per_row = 1);
-};
-
-// The scratch memory of a call: `tmp` if given, else free UB, of which it takes what it can between the two sizes.
-View scratch_memory(const View& tmp, int64_t least_bytes, int64_t most_bytes);
-void in_batches(const Rows& rows, const View& tmp, int64_t floats_per_row, const std::function<void(Batch&)>& work);
+// Emits a formula, or keeps it for the routine that is running.
+void submit(op::Formula& row);
 
 // Reports a tensor that is not on a block's boundary, and a first one whose type is not among those allowed.
 void check_operands(std::initializer_list<View> tensors, Types allowed = vec::FLOATS);

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "npuviz/vector/sorting.h"
-#include "rows.h"
+#include "routine.h"
 
 namespace npuviz::library {
 namespace {
@@ -49,22 +49,31 @@ void check_top_k(const TopK& call) {
 void sort(const View& dst, const View& scores, const View& indices, const View& tmp, int64_t repeats, bool is_full) {
     const VectorOrder order;
     vec::sort32(dst, scores, indices, repeats);
-    if (is_full && repeats <= MAX_REPEATS && merge_groups(dst, tmp, repeats * GROUP)) {
-        Rows{1, repeats * GROUP * RECORD_BYTES / size_of(dst.dtype)}.copy(per_column(dst), per_column(tmp));
+    if (!is_full || repeats > MAX_REPEATS) return;
+    // Each level of merges reads a copy in `tmp`, and the result is copied there too.
+    const int64_t records = repeats * GROUP;
+    for (int64_t run = GROUP;; run *= WAYS) {
+        Rows{1, records * RECORD_BYTES / 4}.copy(per_column(tmp.as(DType::uint32)), per_column(dst.as(DType::uint32)));
+        if (run >= records) return;
+        merge_runs(dst, tmp, records, run);
     }
 }
 
 void extract(const View& scores, const View& indices, const View& records, int64_t repeats) {
     check_operands({scores, indices, records});
     const Rows all{1, repeats * GROUP};
-    all.copy(per_column(scores), {records, 0, 0, RECORD_BYTES / size_of(records.dtype)});
-    all.copy(per_column(indices), {records.as(indices.dtype).at(1), 0, 0, 2});
+    Routine routine;
+    routine.cycles = 23 + 4 * repeats;  // two gathers, each of a group to a repeat
+    routine.keeps_mask = true;
+    routine.run([&] {
+        all.copy(per_column(scores), {records, 0, 0, RECORD_BYTES / size_of(records.dtype)});
+        all.copy(per_column(indices), {records.as(indices.dtype).at(1), 0, 0, 2});
+    });
 }
 
 void top_k(const TopK& call) {
     if (is_cube_core()) return;
     check_top_k(call);
-    const VectorOrder order;
     const int64_t inner = call.shape.inner, n = call.shape.n;
     const bool is_small = call.mode == AscendC::TopKMode::TOPK_NSMALL;
     const auto output = [&](const View& view) {
@@ -73,7 +82,12 @@ void top_k(const TopK& call) {
     const auto orient = [&](const Rows& rows, const Strided& dst, const Strided& src) {
         call.is_largest ? rows.copy(dst, src) : rows.set(dst, Formula::MULTIPLY, {src, -1});
     };
-    in_batches({call.shape.outter, inner}, call.tmp, 4 * inner, [&](Batch& batch) {
+    Routine routine{call.tmp, {span_of(call.src, call.shape.outter * inner)}};
+    routine.spoiled = {top_k_need(call.shape.outter, inner, call.src_indices, call.mode, call.is_largest).most};
+    if (is_small && !call.is_largest)
+        routine.spoiled.bytes -= (4 - size_of(call.src.dtype)) * call.shape.outter * inner;
+    if (!call.src_indices) hand_over(PIPE_S, PIPE_V);
+    routine.run_in_batches({call.shape.outter, inner}, 4 * inner, [&](Batch& batch) {
         // The scores and indices are dead once sorted into groups, so their memory is the merges' spare.
         const View spare = batch.unused, groups = spare.at(2 * batch.count * inner);
         const View labels = spare.at(batch.count * inner).as(DType::int32);

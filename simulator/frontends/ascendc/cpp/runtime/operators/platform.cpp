@@ -124,7 +124,9 @@ namespace platform_ascendc {
 uint32_t PlatformAscendC::GetCoreNumAic() const { return cube_core_count(); }
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return vector_core_count(); }
 Architecture PlatformAscendC::GetCurNpuArch() const { return Architecture(setup.architecture); }
-void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const { bytes = usable_bytes(memory); }
+void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
+    bytes = usable_bytes(memory) - (memory == CoreMemType::UB ? reserved_bytes_ : 0);
+}
 
 void PlatformAscendC::GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_per_cycle) const {
     const int64_t whole = memory == CoreMemType::L2    ? setup.l2_rate
@@ -134,7 +136,9 @@ void PlatformAscendC::GetCoreMemBw(const CoreMemType& memory, uint64_t& bytes_pe
 }
 
 uint32_t PlatformAscendC::CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
-    return cube_cores && vector_cores > cube_cores ? ceil_div(slices, vector_cores / cube_cores) : slices;
+    if (cube_cores == 0 || vector_cores < cube_cores) return slices;
+    const uint32_t ratio = vector_cores / cube_cores, blocks = ceil_div(slices, ratio);
+    return ratio == 2 && blocks > cube_cores ? 0 : blocks;
 }
 
 PlatformAscendC* PlatformAscendCManager::GetInstance(const char* soc) {

@@ -13,7 +13,7 @@
 
 #define NPUVIZ_FORMULAS(X)                                                                                           \
     NPUVIZ_UNARY_CALLS(X) NPUVIZ_BINARY_CALLS(X) X(Axpy, MULTIPLY_ADD) X(ClampMax, MINIMUM) X(ClampMin, MAXIMUM)     \
-    X(Exp, EXP) X(FasterGeluV2, PARABOLIC_GELU) X(Gelu, GELU) X(Power, POWER) X(SwiGLU, SWIGLU) X(Swish, SWISH)
+    X(Exp, EXP) X(FasterGelu, SWISH) X(FasterGeluV2, PARABOLIC_GELU) X(Gelu, GELU) X(Power, POWER) X(SwiGLU, SWIGLU) X(Swish, SWISH)
 
 namespace npuviz::library {
 

@@ -3,9 +3,8 @@
 
 #include <initializer_list>
 
-#include "npuviz/library/formulas.h"
-#include "npuviz/library/parameters.h"
-#include "npuviz/library/tilings.h"
+#include "npuviz/library/scratch_needs.h"
+#include "npuviz/library/softmax_tilings.h"
 
 namespace npuviz::library {
 
@@ -41,7 +40,12 @@ struct Matrix {
 };
 
 // Maths
-void apply(Function function, const View& dst, std::initializer_list<Input> sources, const View& tmp, uint32_t count);
+struct Options {
+    bool reuses_source = false, is_precise = false, is_fast = false;
+    int terms = 0;  // of Exp's series
+};
+void apply(Function function, const View& dst, std::initializer_list<Input> sources, const View& tmp, uint32_t count,
+           Options options = {});
 void ramp(const View& dst, Input first, Input step, int64_t count);
 
 // Softmax
@@ -51,6 +55,7 @@ struct Softmax {
     AscendC::SoftMaxShapeInfo shape;
     bool is_nz = false;
     AscendC::SoftmaxConfig config = {};
+    bool is_basic = false;
 };
 struct RowStatistics {
     View sum, max, mean;
@@ -74,11 +79,13 @@ struct Norm {
     View dst, src, gamma, beta, tmp;
     float epsilon;
     View mean, variance;
-    bool lacks_gamma = false, lacks_beta = false;
+    int64_t planned_rows = 0;  // in a round, by the tiling
+    bool reuses_source = false, lacks_gamma = false, lacks_beta = false;
 };
-void layer_norm(const Norm& call, Matrix shape, bool gives_inverse_root);
+void layer_norm(const Norm& call, Matrix shape);
+void separate_layer_norm(const Norm& call, Matrix shape, bool gives_inverse_root);
 void normalise(const Norm& call, Matrix shape, const View& inverse_root);
-void rms_norm(const Norm& call, Matrix shape);
+void rms_norm(const Norm& call, Matrix shape, bool is_basic);
 void batch_norm(const Norm& call, const BatchNormTiling& tiling);
 void group_norm(const Norm& call, const GroupNormTiling& tiling);
 void deep_norm(const Norm& call, Matrix shape, const View& sublayer, float alpha);
@@ -89,17 +96,18 @@ void parameter_gradients(const View& d_gamma, const View& d_beta, const View& no
 struct Welford {
     View mean, variance, mean_before, variance_before, tmp;
 };
-void welford_update(const Welford& call, const View& src, const AscendC::WelfordUpdateParam& params, bool keeps_rest);
+void welford_update(const Welford& call, const View& src, const AscendC::WelfordUpdateParam& params, bool keeps_rest,
+                    bool reuses_source);
 void welford_finalise(const Welford& call, const View* counts, const AscendC::WelfordFinalizePara& params,
                       bool corrects);
 
 // Reductions
-enum class Reduction { Sum, Mean, Prod, Max, Min, Any, All };
-void reduce_rows(Reduction reduction, const View& dst, const View& src, Matrix shape);
-void reduce(Reduction reduction, const View& dst, const View& src, AscendC::ReducePattern pattern,
-            const uint32_t shape[], bool is_padded);
-void sum_of_xor(const View& dst, const View& first, const View& second, uint32_t count);
-void running_sum(const View& dst, const View& last_row, const View& src, AscendC::CumSumInfo shape,
+void reduce_rows(Reduction reduction, const View& dst, const View& src, const View& tmp, Matrix shape, bool widens);
+void reduce(Reduction reduction, const View& dst, const View& src, const View& tmp, AscendC::ReducePattern pattern,
+            const uint32_t shape[], bool is_padded, bool reuses_source);
+void sum_of_xor(const View& dst, const View& first, const View& second, const View& tmp, uint32_t count,
+                bool reuses_source);
+void running_sum(const View& dst, const View& last_row, const View& src, const View& tmp, AscendC::CumSumInfo shape,
                  AscendC::CumSumConfig config);
 
 // Sorting
@@ -117,23 +125,25 @@ void sort(const View& dst, const View& scores, const View& indices, const View& 
 void extract(const View& scores, const View& indices, const View& records, int64_t repeats);
 
 // Shapes and filters
-void broadcast(const View& dst, const View& src, int rank, int axis, const uint32_t dst_shape[],
+void broadcast(const View& dst, const View& src, const View& tmp, int rank, int axis, const uint32_t dst_shape[],
                const uint32_t src_shape[]);
-void pad(const View& dst, const View& src, AscendC::PadParams params, const PadTiling& tiling);
+void pad(const View& dst, const View& src, const View& tmp, AscendC::PadParams params, const PadTiling& tiling);
 void unpad(const View& dst, const View& src, AscendC::UnPadParams params, const UnPadTiling& tiling);
-void transpose(const View& dst, const View& src, int type, const ConfusionTransposeTiling& tiling);
-void convert_format(const View& dst, const View& src, AscendC::TransDataConfig formats, const int64_t ncdhw[]);
+void transpose(const View& dst, const View& src, const View& tmp, int type, const ConfusionTransposeTiling& tiling);
+void convert_format(const View& dst, const View& src, const View& tmp, AscendC::TransDataConfig formats,
+                    const int64_t ncdhw[]);
 void fill_global(const View& dst, int64_t count, int64_t bits);
-void select_by_mask(const View& dst, Input if_clear, Input if_set, const View& mask,
+void select_by_mask(const View& dst, Input if_clear, Input if_set, const View& mask, const View& tmp,
                     AscendC::SelectWithBytesMaskShapeInfo shape);
-void drop_out(const View& dst, const View& src, const View& mask, float keep_probability,
+void drop_out(const View& dst, const View& src, const View& mask, const View& tmp, float keep_probability,
               AscendC::DropOutShapeInfo shape, int mode);
 
 // Quantisation
-void quantise(const View& dst, const View& src, Input scale, Input offset, uint32_t channels, uint32_t count,
-              AscendC::AscendQuantConfig config);
-void dequantise(const View& dst, const View& src, Input scale, AscendC::DequantParams shape, AscendC::DeQuantMode mode);
-void antiquantise(const View& dst, const View& src, Input offset, Input scale, int64_t k,
+void quantise(const View& dst, const View& src, const View& tmp, Input scale, Input offset, uint32_t channels,
+              uint32_t count, AscendC::AscendQuantConfig config);
+void dequantise(const View& dst, const View& src, const View& tmp, Input scale, AscendC::DequantParams shape,
+                AscendC::DeQuantMode mode);
+void antiquantise(const View& dst, const View& src, const View& tmp, Input offset, Input scale, int64_t k,
                   AscendC::AntiQuantShapeInfo shape, bool is_transposed);
 
 }  // namespace npuviz::library

@@ -1,9 +1,9 @@
-// Maths and activations. Their precision and algorithm options are accepted, and all give the reference value.
+// Maths and activations. A `config` that chooses an algorithm is accepted, and has no effect.
 
 #define NPUVIZ_UNARY(name, formula)                                                                     \
     template <class T, bool isReuseSource = false, const auto& config = npuviz::library::NO_CONFIG>     \
     void name(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER uint32_t count = npuviz::library::WHOLE) {      \
-        npuviz::library::apply(npuviz::library::Function::name, dst.view, {src}, TMP, count);           \
+        npuviz::library::apply(npuviz::library::Function::name, dst.view, {src}, TMP, count, {isReuseSource}); \
     }
 NPUVIZ_UNARY_CALLS(NPUVIZ_UNARY)
 #undef NPUVIZ_UNARY
@@ -24,7 +24,8 @@ void Power(LOCAL(T) dst, npuviz::library::TensorOrScalar<T> base, npuviz::librar
 
 template <class T, uint8_t taylorExpandLevel, bool isReuseSource = false>
 void Exp(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER uint32_t count) {
-    npuviz::library::apply(npuviz::library::Function::Exp, dst.view, {src}, TMP, count);
+    npuviz::library::apply(npuviz::library::Function::Exp, dst.view, {src}, TMP, count,
+                           {isReuseSource, false, false, taylorExpandLevel});
 }
 
 template <class T, bool isReuseSource = false>
@@ -39,17 +40,20 @@ void ClampMin(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER npuviz::Scalar<T> least,
 
 template <class T, bool highPrecision = false, bool highPerformance = false>
 void Gelu(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER uint32_t count) {
-    npuviz::library::apply(npuviz::library::Function::Gelu, dst.view, {src}, TMP, count);
+    npuviz::library::apply(npuviz::library::Function::Gelu, dst.view, {src}, TMP, count,
+                           {false, highPrecision, highPerformance});
 }
 
 template <class T, bool highPrecision = false, bool highPerformance = false>
 void FasterGelu(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER uint32_t count) {
-    npuviz::library::apply(npuviz::library::Function::Swish, dst.view, {src, 1.702f}, TMP, count);
+    npuviz::library::apply(npuviz::library::Function::FasterGelu, dst.view, {src, 1.702f}, TMP, count,
+                           {false, highPrecision, highPerformance});
 }
 
 template <class T, bool highPrecision = false, bool highPerformance = false>
 void FasterGeluV2(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER uint32_t count) {
-    npuviz::library::apply(npuviz::library::Function::FasterGeluV2, dst.view, {src}, TMP, count);
+    npuviz::library::apply(npuviz::library::Function::FasterGeluV2, dst.view, {src}, TMP, count,
+                           {false, highPrecision, highPerformance});
 }
 
 template <class T, bool isReuseSource = false>

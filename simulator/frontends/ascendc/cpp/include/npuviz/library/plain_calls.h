@@ -32,8 +32,8 @@ bool AdjustSoftMaxRes(const LocalTensor<T>& result, const LocalTensor<U>& max, u
 #define NPUVIZ_BROADCAST(name)                                                                                       \
     template <class T, int32_t rank, int32_t axis, bool isReuseSource = false>                                       \
     void name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],                       \
-              const uint32_t srcShape[], const LocalTensor<uint8_t>& /*sharedTmpBuffer*/ = {}) {                     \
-        npuviz::library::broadcast(dst.view, src.view, rank, axis, dstShape, srcShape);                              \
+              const uint32_t srcShape[], const LocalTensor<uint8_t>& sharedTmpBuffer = {}) {                     \
+        npuviz::library::broadcast(dst.view, src.view, sharedTmpBuffer.view, rank, axis, dstShape, srcShape);                              \
     }
 NPUVIZ_BROADCAST(Broadcast)
 NPUVIZ_BROADCAST(BroadCast)
@@ -93,18 +93,21 @@ constexpr uint32_t GetFullSortInnerLoopTimes(int32_t lists) {
     return lists <= 1 ? 0 : 1 + GetFullSortInnerLoopTimes((lists + 3) / 4);
 }
 
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t /*dataSize*/,
-                                                 uint32_t statisticSize, uint32_t /*workspaceBytes*/,
-                                                 bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
-                                                 bool /*isNZ*/ = false, bool /*isCompact*/ = false) {
-    return npuviz::library::softmax_tiling(shape.srcM, shape.srcK, statisticSize);
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t dataSize,
+                                                     uint32_t statisticSize, uint32_t workspaceFloats,
+                                                     bool /*isUpdate*/ = false, bool isBasicBlock = false,
+                                                     bool isNZ = false, bool isCompact = false) {
+    const npuviz::library::SoftmaxPlan plan{
+        npuviz::library::SoftmaxKind::FLASH_V2, rows, columns, dataSize, statisticSize, isBasicBlock, isCompact};
+    return plan.tiling(isNZ ? plan.in_whole_units(workspaceFloats / (columns + 48))
+                            : plan.rows_per_round(4 * workspaceFloats));
 }
 
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t rows, uint32_t columns, uint32_t /*dataSize*/,
-                                                     uint32_t statisticSize, uint32_t /*workspaceBytes*/,
-                                                     bool /*isUpdate*/ = false, bool /*isBasicBlock*/ = false,
-                                                     bool /*isNZ*/ = false, bool /*isCompact*/ = false) {
-    return npuviz::library::softmax_tiling(rows, columns, statisticSize);
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t dataSize,
+                                                 uint32_t statisticSize, uint32_t workspaceBytes, bool isUpdate = false,
+                                                 bool isBasicBlock = false, bool isNZ = false, bool isCompact = false) {
+    return SoftMaxFlashV2TilingFuncImpl(shape.srcM, shape.srcK, dataSize, statisticSize, workspaceBytes / 4, isUpdate,
+                                        isBasicBlock, isNZ, isCompact);
 }
 
 }  // namespace AscendC

@@ -3,7 +3,7 @@
 #define NPUVIZ_REDUCTION(name)                                                                                   \
     template <class T, class Axes, bool isReuseSource = false>                                                   \
     void Reduce##name(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER const uint32_t shape[], bool isPadded) {         \
-        npuviz::library::reduce(npuviz::library::Reduction::name, dst.view, src.view, Axes::value, shape, isPadded); \
+        npuviz::library::reduce(npuviz::library::Reduction::name, dst.view, src.view, TMP, Axes::value, shape, isPadded, isReuseSource); \
     }
 NPUVIZ_REDUCTION(Sum)
 NPUVIZ_REDUCTION(Mean)
@@ -16,24 +16,24 @@ NPUVIZ_REDUCTION(All)
 
 template <class T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>
 void Sum(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER const SumParams& shape) {
-    npuviz::library::reduce_rows(npuviz::library::Reduction::Sum, dst.view, src.view,
-                                 {shape.outter, shape.n, shape.inner});
+    npuviz::library::reduce_rows(npuviz::library::Reduction::Sum, dst.view, src.view, TMP,
+                                 {shape.outter, shape.n, shape.inner}, false);
 }
 
 template <class T, class Accumulator = T, bool isReuseSource = false, bool isBasicBlock = false, int32_t reduceDim = -1>
 void Mean(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER const MeanParams& shape) {
-    npuviz::library::reduce_rows(npuviz::library::Reduction::Mean, dst.view, src.view,
-                                 {shape.outter, shape.n, shape.inner});
+    npuviz::library::reduce_rows(npuviz::library::Reduction::Mean, dst.view, src.view, TMP,
+                                 {shape.outter, shape.n, shape.inner}, sizeof(Accumulator) > sizeof(T));
 }
 
 template <class T, bool isReuseSource = false>
 void ReduceXorSum(LOCAL(T) dst, LOCAL(T) src0, LOCAL(T) src1, TMP_PARAMETER uint32_t count) {
-    npuviz::library::sum_of_xor(dst.view, src0.view, src1.view, count);
+    npuviz::library::sum_of_xor(dst.view, src0.view, src1.view, TMP, count, isReuseSource);
 }
 
 template <class T, const CumSumConfig& config = defaultCumSumConfig>
 void CumSum(LOCAL(T) dst, LOCAL(T) lastRow, LOCAL(T) src, TMP_PARAMETER const CumSumInfo& shape) {
-    npuviz::library::running_sum(dst.view, lastRow.view, src.view, shape, config);
+    npuviz::library::running_sum(dst.view, lastRow.view, src.view, TMP, shape, config);
 }
 
 template <class T, bool isInitIndex = false, bool isHasfinish = false, bool isReuseSource = false,

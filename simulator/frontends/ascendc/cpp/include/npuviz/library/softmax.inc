@@ -4,14 +4,15 @@ template <class T = void, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class Data, class Statistic>
 void SoftMax(LOCAL(Data) dst, LOCAL(Statistic) sum, LOCAL(Statistic) max, LOCAL(Data) src,
              TMP_PARAMETER const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {
-    npuviz::library::softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config}, {sum.view, max.view}, false);
+    npuviz::library::softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config, isBasicBlock}, {sum.view, max.view},
+                             false);
 }
 
 template <class T, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG>
 void SoftMax(LOCAL(T) dst, LOCAL(T) src, TMP_PARAMETER const SoftMaxTiling& tiling,
              const SoftMaxShapeInfo& shape = {}) {
-    npuviz::library::softmax({dst.view, src.view, TMP, tiling, shape, false, config}, {}, false);
+    npuviz::library::softmax({dst.view, src.view, TMP, tiling, shape, false, config, isBasicBlock}, {}, false);
 }
 
 template <class T, bool isReuseSource = false, bool isNZ = false>
@@ -24,7 +25,8 @@ template <class T = void, bool isReuseSource = false, bool isBasicBlock = false,
           const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG, class Data, class Statistic>
 void SimpleSoftMax(LOCAL(Data) dst, LOCAL(Statistic) sum, LOCAL(Statistic) max, LOCAL(Data) src,
                    TMP_PARAMETER const SoftMaxTiling& tiling, const SoftMaxShapeInfo& shape = {}) {
-    npuviz::library::simple_softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config}, {sum.view, max.view});
+    npuviz::library::simple_softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config, isBasicBlock},
+                                    {sum.view, max.view});
 }
 
 template <class T = void, bool isReuseSource = false, bool isBasicBlock = false, class Data, class Statistic>
@@ -40,8 +42,8 @@ template <class T = void, bool isUpdate = false, bool isReuseSource = false, boo
 void SoftmaxFlashV2(LOCAL(Data) dst, LOCAL(Statistic) sum, LOCAL(Statistic) max, LOCAL(Data) src, LOCAL(Data) expMax,
                     LOCAL(Statistic) inSum, LOCAL(Statistic) inMax, TMP_PARAMETER const SoftMaxTiling& tiling,
                     const SoftMaxShapeInfo& shape = {}) {
-    npuviz::library::flash_softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config}, {sum.view, max.view},
-                                   {isUpdate, {inSum.view, inMax.view}, expMax.view}, false);
+    npuviz::library::flash_softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config, isBasicBlock},
+                                   {sum.view, max.view}, {isUpdate, {inSum.view, inMax.view}, expMax.view}, false);
 }
 
 template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, bool isNZ = false,
@@ -49,7 +51,8 @@ template <class T, bool isUpdate = false, bool isReuseSource = false, bool isBas
 void SoftmaxFlashV2(LOCAL(T) dst, LOCAL(T) reduceMax, LOCAL(T) sum, LOCAL(T) max, LOCAL(T) src, LOCAL(T) expMax,
                     LOCAL(T) inSum, LOCAL(T) inMax, TMP_PARAMETER const SoftMaxTiling& tiling,
                     const SoftMaxShapeInfo& shape = {}) {
-    npuviz::library::flash_softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config}, {sum.view, max.view},
+    npuviz::library::flash_softmax({dst.view, src.view, TMP, tiling, shape, isNZ, config, isBasicBlock},
+                                   {sum.view, max.view},
                                    {isUpdate, {inSum.view, inMax.view}, expMax.view, reduceMax.view}, false);
 }
 

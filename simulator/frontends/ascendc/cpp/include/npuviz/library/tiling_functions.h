@@ -1,4 +1,4 @@
-// The host functions that fill the high-level calls' tiling structs: with the shape, as one piece.
+// The host functions that fill the high-level calls' tiling structs.
 #pragma once
 
 #include "npuviz/graph_shape.h"

@@ -1,5 +1,5 @@
 // The tiling structs of the high-level calls. Programs hard-code their sizes and fill their fields, so both are kept.
-// The calls read only the shape from them. One struct serves the kernel and, with its accessors, the host.
+// One struct serves the kernel and, with its accessors, the host.
 #pragma once
 
 #include <cstddef>
@@ -61,8 +61,13 @@ TILING(BatchNormTiling,
                U32(inputTailSize) U32(inputTailPos) U32(meanVarTailSize) U32(meanVarTailPos) U32(bshCurLength)
                    U32(shCurLength) F32(firstDimValueBack) U32(castHalfRepStride) U32(shCurLengthBlockNum)
                        U32(castHalfOutRepStride))
-TILING(GroupNormTiling, U32(n) U32(c) U32(hw) U32(g) U32(d) U32(hwAlignSize) U32(dhwAlignSize) U32(inputXSize)
-                            U32(meanVarSize) uint32_t reserved[21] = {};)
+TILING(GroupNormTiling,
+       U32(n) U32(c) U32(hw) U32(g) U32(d) U32(hwAlignSize) U32(dhwAlignSize) U32(inputXSize) U32(meanVarSize)
+           U32(numberOfTmpBuf) U32(meanTmpTensorPos) U32(meanTmpTensorSize) U32(varianceTmpTensorPos)
+               U32(varianceTmpTensorSize) U32(tmpBufSize) U32(oneTmpSize) U32(firstTmpStartPos) U32(secondTmpStartPos)
+                   U32(thirdTmpStartPos) U32(loopRound) U32(inputRoundSize) U32(inputTailSize) U32(inputTailPos)
+                       U32(meanVarRoundSize) U32(meanVarTailSize) U32(meanVarTailPos) U32(bshCurLength) U32(bsCurLength)
+                           F32(factor) FIELD(bool, smallShape))
 TILING(TopkTiling,
        I32(tmpLocalSize) I32(allDataSize) I32(innerDataSize) U32(sortRepeat) I32(mrgSortRepeat) I32(kAlignFourBytes)
            I32(kAlignTwoBytes) I32(maskOffset) I32(maskVreducev2FourBytes) I32(maskVreducev2TwoBytes)
@@ -99,13 +104,3 @@ ALIAS(DeepNormTiling)
 #undef F32
 #undef TILING
 #undef ALIAS
-
-namespace npuviz::library {
-
-constexpr SoftMaxTiling softmax_tiling(uint32_t rows, uint32_t columns, uint32_t statistic_bytes) {
-    const uint32_t copies = statistic_bytes ? 32 / statistic_bytes : 0;
-    return {rows,           columns, rows * columns, rows,          copies, rows * copies, rows, columns,
-            rows * columns, rows,    copies,         rows * copies, 1};
-}
-
-}  // namespace npuviz::library
