@@ -98,7 +98,8 @@ def evaluate_in_steps(formula: int, values: Any, index: int, how: Arithmetic) ->
         case Formula.PARABOLIC_GELU:
             limit = step(1.769, how)
             below = step(min(abs(_scaled(a, 0.7071, how)), limit) - limit, how)
-            height, nudged = _shifted(_scaled(step(below * below, how), -0.1444, how), 0.5, how), _shifted(a, 1e-12, how)
+            height = _shifted(_scaled(step(below * below, how), -0.1444, how), 0.5, how)
+            nudged = _shifted(a, 1e-12, how)
             return a * _shifted(step(height * _quotient(nudged, abs(nudged), how), how), 0.5, how)
         case Formula.SWIGLU: return a * _over_one_plus_exp(b, _scaled(b, -c, how), how)
         case Formula.GEGLU:
