@@ -17,7 +17,7 @@ from simulator.frontends.ascendc.host.call import Call
 from simulator.frontends.ascendc.host.device import Device
 from simulator.frontends.ascendc.host.program_files import ProgramFiles
 from simulator.frontends.ascendc.operators.cases.choosing import Choice, choose
-from simulator.frontends.ascendc.operators.cases.expecting import expect_case
+from simulator.frontends.ascendc.operators.cases.expecting import expect_case, note_doubts
 from simulator.frontends.ascendc.operators.host import HostCrash, OperatorHost
 from simulator.frontends.ascendc.operators.kernel import build_kernel
 from simulator.frontends.ascendc.operators.launch import operator_call
@@ -117,6 +117,8 @@ def _run(
     files = ProgramFiles(job, data, device.places, remarks, recorder.memories.file.parent, has_main=has_main)
     if isinstance(work, Call) and work.unset_fields:
         remarks.warn("samples.unset-tiling", fields=", ".join(work.unset_fields))
+    if choice and choice.fitted:
+        note_doubts(choice.fitted, recorder)
     with remarks.recorded(recorder):
         try:
             with device.running(files):

@@ -289,6 +289,29 @@ def test_a_script_that_no_test_calls_is_run_and_its_one_input_serves_two_ports(b
     assert (said(run), run.summary()["compared"], run.outputs["y"].tolist()) == ({}, ["y"], [2] * size)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        'RunGenData("./data", {"\'(24)\'", type});',
+        'string command = "python3 gen_data.py \'(" + std::to_string(size) + ")\' " + type;',
+    ],
+)
+def test_a_kernel_test_may_leave_the_script_to_a_helper_and_name_its_golden_file_as_an_output(bringing, call):
+    test = f"void Check(int size, const string& type) {{ {call} }}\n"
+    test += 'TEST_F(AffineTest, helped) { Check(24, "float32"); }'
+    script = KERNEL_TEST_DATA.replace("SCALE", "1").replace("float32_golden_affine", "output_y")
+    run = npuviz.run(bringing({"tests/ut/op_kernel/test.cpp": test, "tests/ut/op_kernel/data/gen_data.py": script}))
+    assert (run.summary()["case"]["name"], run.summary()["compared"], run.outputs["y"].size) == ("helped", ["y"], 24)
+
+
+def test_a_golden_file_of_another_name_serves_and_tensorflow_waits_until_it_is_used(bringing):
+    slow = "raise ImportError('it would take long')"
+    golden = "import tensorflow as tf\ntf.bfloat16.as_numpy_dtype(1)\n" + GOLDEN
+    files = {"tests/st/cases.csv": TABLE, "tests/assets/affine_kernel_golden.py": golden}
+    run = npuviz.run(bringing(files | {"tests/assets/tensorflow.py": slow}))
+    assert (said(run), run.summary()["compared"]) == ({}, ["y"])
+
+
 def test_a_tiling_test_gives_shapes_and_attributes(bringing):
     run = npuviz.run(bringing({"tests/ut/op_host/test_affine_tiling.cpp": TILING_TEST}))
     assert is_affine(run, 4) and run.outputs["y"].shape == (3, 8) and run.summary()["made_up"] == ["x", "bias"]

@@ -146,6 +146,9 @@ def _in_order(material: Material, signature: Signature, binding: Binding) -> lis
     if [port.name for port in named] == given and named != list(ports[: len(named)]):  # it skips an optional input
         ports, binding.origins = named, {name: position for position, name in enumerate(given)}
     binding.tensors = dict(zip(ports, values, strict=False))
+    for port, value in binding.tensors.items() if material.has_blanks else ():
+        if port.is_optional and isinstance(value, Operand) and not value.shape:
+            binding.tensors[port] = None
     stated, names = dict(material.attributes), [attribute.name for attribute in signature.attributes]
     for port, value in binding.tensors.items():  # the values of an input that the tiling function reads
         if (
@@ -206,7 +209,8 @@ def _from_call(material: Material, signature: Signature, binding: Binding) -> li
 
     for place, position in sorted(chosen.items(), key=lambda pair: not arguments[pair[1]].is_tensor):
         slot, argument = slots[place], arguments[position]
-        binding.origins[slot.name] = position
+        if position < len(material.arguments):
+            binding.origins[slot.name] = position
         if isinstance(slot, Port):
             is_plain = not argument.is_tensor and argument.value is not None
             binding.tensors[slot] = _as_tensor(argument.value, slot, signature, binding) if is_plain else argument.value

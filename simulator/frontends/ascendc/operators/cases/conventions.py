@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from simulator.frontends.ascendc.opdef.description import Kind
 from simulator.frontends.ascendc.operators.cases.signature import Signature
+from simulator.frontends.ascendc.operators.cases.steps import after_steps
 from simulator.frontends.ascendc.project.cases.model import Argument, Operand, mapped, operands_of, plain_name
 
 _CHOICES = {
@@ -32,6 +33,7 @@ def as_launched(
     arguments = [with_named_choice(one, signature) for one in arguments]
     if signature.is_generated(function):
         return arguments, results
+    arguments, results = after_steps(function, arguments, results, signature)
     arguments = [
         replace(one, value=1 / one.value)
         if isinstance(one.value, float) and one.value > 0 and signature.inverts(function, one.name)

@@ -31,7 +31,6 @@ def note_doubts(fitted: Fitted, recorder: Recorder) -> None:
 
 def expect_case(job: Job, fitted: Fitted, recorder: Recorder, remarks: Remarks) -> None:
     """Where the mapping is in doubt, agreement settles it; a difference proves nothing, and so is only told."""
-    note_doubts(fitted, recorder)
     if job.reference or (job.expected and not isinstance(job.expected, dict)):
         return
     if fitted.failure and fitted.expected:

@@ -53,8 +53,12 @@ def _whole(golden: NDArray[Any], output: Operand) -> NDArray[Any] | None:
     dtype = numpy_type(output.dtype)
     is_raw = golden.dtype.kind in "iu" or golden.size != output.size
     if is_raw and golden.nbytes == output.size * dtype.itemsize:
-        return golden.reshape(-1).view(dtype)
-    return golden if golden.size == output.size else None
+        golden = golden.reshape(-1).view(dtype)
+    if golden.size != output.size:
+        return None
+    if not output.axes:
+        return golden
+    return golden.reshape([output.shape[axis] for axis in np.argsort(output.axes)]).transpose(output.axes)
 
 
 def _start(golden: NDArray[Any], output: Operand) -> NDArray[Any] | None:

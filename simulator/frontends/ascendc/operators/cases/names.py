@@ -29,7 +29,7 @@ _SYNONYMS = (
     "var self",
     "predict self",
     "label target",
-    "src source updates",
+    "src source updates value",
     "numgroups group",
     "istraining training",
 )

@@ -99,6 +99,15 @@ class Signature:
             re.search(rf"\b1(?:\.0?f?)?\s*/\s*{re.escape(parameter)}\b", code)
         )
 
+    def rank_with_channels_last(self, function: str) -> int:
+        """Of the tensors whose second axis the function first moves to the end, or 0. It moves the result's back."""
+        code, _ = self._declaration(function, (".cpp",)) or ("", 0)
+        for listed in re.findall(r"[pP]erm\w*(?:\[\w*\])?\s*=?\s*\{([\w\s,]+)\}|=\s*\{([\d\s,]+)\}", code):
+            axes = [int(number) for number in re.findall(r"(\d)\s*(?:,|$)", "".join(listed))]
+            if len(axes) > 2 and sorted(axes) == [*range(len(axes))] and axes[0] == 0 and axes != sorted(axes):
+                return len(axes) if axes == [0, *range(2, len(axes)), 1] else 0
+        return 0
+
     def _declaration(self, function: str, suffixes: tuple[str, ...]) -> tuple[str, int] | None:
         pattern = re.compile(rf"\baclnnStatus\s+aclnn{re.escape(function.removeprefix('aclnn'))}GetWorkspaceSize\s*\(")
         codes = (code for suffix in suffixes for path, code in self._aclnn_sources.items() if path.suffix == suffix)

@@ -50,10 +50,14 @@ def array_of(file: Generated) -> NDArray[Any]:
 
 
 def files_material(files: Mapping[Path, Generated], folder: Path, doubts: tuple[Message, ...]) -> Material:
+    """Where no file is named as a golden one, those named as outputs may be, or may only fill a buffer."""
     arguments, results = [], []
+    outputs = [path for path in files if is_result(path)]
+    if not outputs and (outputs := [path for path in files if re.search(r"(?:^|(?<=\d)_)output_", path.stem)]):
+        doubts += (Message("cases.doubt-outputs"),)
     for path, file in files.items():
         values = array_of(file)
-        if is_result(path):
+        if path in outputs:
             results.append(Argument(path.stem, Operand(values.dtype.name, values.shape, expected=(values,))))
         elif "tiling" not in path.stem:
             arguments.append(Argument(path.stem, Operand(values.dtype.name, values.shape, contents=values)))

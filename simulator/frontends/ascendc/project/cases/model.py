@@ -54,6 +54,7 @@ class Operand:
     spread: Spread | None = None
     contents: NDArray[Any] | None = None  # before the kernel runs
     expected: tuple[NDArray[Any], ...] = ()  # afterwards; a second is the same reference in a wider type
+    axes: tuple[int, ...] = ()  # if it is transposed for the launch: the axis of the case that each of these is
 
     def __post_init__(self) -> None:
         if not all(isinstance(size, int) and size >= 0 for size in self.shape):
@@ -105,6 +106,7 @@ class Material:
     results: list[Argument] = field(default_factory=list)
     attributes: Mapping[str, Any] = field(default_factory=dict)  # beside the arguments, by name
     has_attributes_in_order: bool = False
+    has_blanks: bool = False  # an optional input with no axes is one that is left out
     variables: Mapping[str, Any] = field(default_factory=dict)  # the small ones of the script that wrote the FILES
     places: Mapping[str, int] = field(default_factory=dict)  # of FILES among the inputs, by how their names end
     function: str = ""  # of a CALL

@@ -4,7 +4,6 @@ import copy
 import inspect
 import pickle
 import random
-import site
 import sys
 import traceback
 from collections.abc import Callable
@@ -21,12 +20,11 @@ import numpy as np
 from simulator.dtypes import DType
 from simulator.frontends.ascendc.project.cases import atk_standin
 from simulator.frontends.ascendc.project.cases.model import Script, plain_name
-from simulator.frontends.ascendc.project.samples.absent_packages import tolerate_absent_imports
+from simulator.frontends.ascendc.project.samples.absent_packages import installed_folders, tolerate_absent_imports
 from simulator.frontends.ascendc.project.samples.absent_tools import offer_npu_smi
 from simulator.frontends.ascendc.project.samples.ledger import content_digest
 from simulator.text import read_text
 
-_INSTALLED = (sys.prefix, sys.base_prefix, site.getusersitepackages())
 _HALVES = ("float16", "bfloat16")
 
 
@@ -234,9 +232,9 @@ def _call(function: Callable[..., Any], inputs: list[Any], keywords: dict[str, A
 @cache
 def _module(file: Path) -> ModuleType:
     source, module = read_text(file), ModuleType(f"npuviz_{file.stem}")
-    tolerate_absent_imports(source)
     module.__file__, sys.modules[module.__name__] = str(file), module
     sys.path.insert(0, str(file.parent))
+    tolerate_absent_imports(source)
     exec(compile(source, file, "exec"), vars(module))
     if isinstance(module.__spec__, dict):  # ttk has taken a name that Python's imports use
         vars(module).update(__spec__of_ttk=module.__spec__, __spec__=None)
@@ -245,6 +243,7 @@ def _module(file: Path) -> ModuleType:
 
 def main(descriptor: int) -> None:
     connection, known = Connection(descriptor), set(sys.modules)
+    installed = installed_folders()
     offer_npu_smi(Path.cwd())
     np.seterr(all="ignore")
     while True:
@@ -254,7 +253,7 @@ def main(descriptor: int) -> None:
         try:
             answer = {"golden": golden, "msopst": msopst, "atk": atk}[script.kind](script, **question)  # type: ignore[operator]
             files = [vars(module).get("__file__") for name, module in list(sys.modules.items()) if name not in known]
-            own = [Path(file) for file in files if isinstance(file, str) and not file.startswith(_INSTALLED)]
+            own = [Path(file) for file in files if isinstance(file, str) and not file.startswith(installed)]
             answer.needs = {path: content_digest(path) for path in own if path.is_absolute()}
             reply = pickle.dumps(answer)
         except (Exception, SystemExit) as error:

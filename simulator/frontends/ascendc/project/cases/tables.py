@@ -3,6 +3,7 @@
 import ast
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -25,12 +26,18 @@ from simulator.frontends.ascendc.project.cases.model import (
 from simulator.text import read_text
 
 _FORMATS = {"NZ": "FRACTAL_NZ"}
+_OTHER_GOLDENS = ("tests/assets/*kernel_golden.py", "tests/**/*golden.py", "tests/assets/*.py")
 
 
 def golden_script(folder: Path) -> Script | None:
     """It takes the inputs in the definition's order, so it serves a case from any source."""
-    golden, inputs = (folder / "tests/assets" / name for name in ("golden.py", "input.py"))
-    return Script("golden", (golden, *[inputs][: inputs.is_file()]), {}) if golden.is_file() else None
+    others = (path for pattern in _OTHER_GOLDENS for path in sorted(folder.glob(pattern)))
+    marked = (path for path in others if re.search(r"^__(golden|spec)__\b", read_text(path), re.MULTILINE))
+    usual = folder / "tests/assets/golden.py"
+    if not (golden := usual if usual.is_file() else next(marked, None)):
+        return None
+    inputs = golden.with_name("input.py")
+    return Script("golden", (golden, *[inputs][: inputs.is_file()]), {})
 
 
 def table_cases(file: Path, folder: Path) -> Iterator[Callable[[], Case]]:

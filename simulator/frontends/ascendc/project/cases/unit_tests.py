@@ -28,16 +28,14 @@ from simulator.frontends.ascendc.project.cases.model import (
     dtype_name,
     stated_case,
 )
+from simulator.frontends.ascendc.project.cases.script_calls import command_in, helpers_of, with_helper
 from simulator.frontends.ascendc.project.samples.generator import Generator
 from simulator.frontends.job import Job
 from simulator.messages import Message
 from simulator.text import read_text
 
 _TEST = re.compile(r"\bTEST(?:_F)?\s*\(\s*\w+\s*,\s*(\w+)\s*\)")
-_TEXT_VARIABLE = re.compile(r'\bstring\s+(\w+)\s*=\s*("[^"\n]*")\s*;')
-_NUMBER_VARIABLE = re.compile(r"(?<![\w.>])(\w+)\s*=\s*(-?\d+(?:\.\d*)?)[fuUlL]*\s*[,;]")
 _TYPE_VARIABLE = re.compile(r"\+\s*\w*[tT]ype\w*")
-_COMMAND = re.compile(r'"([^"\n]*?)\bgen_data\.py([^"\n]*)"[\s)]*(?:[;,]|\.c_str)')
 _SHAPE_VARIABLE = re.compile(r"\bStorageShape\s+(\w+)\s*=?\s*\(?\s*(\{[\d\s,{}]*\})")
 _TENSOR = re.compile(
     r"\{\s*\{\s*\{[\d\s,]*\}\s*,\s*\{([\d\s,]*)\}\s*\}\s*,\s*(?:ge::)?(\w+)\s*,\s*(?:ge::)?FORMAT_(\w+)\s*\}"
@@ -53,29 +51,22 @@ _USUAL_ARGUMENTS = {
     "float": "'(32, 64)' float",
     "images": "'(2, 8, 16, 16)' float32",
 }
-_GOLDEN_FILE = re.compile(r"golden|expect", re.IGNORECASE)
+_GOLDEN_FILE = re.compile(r"golden|expect|output_", re.IGNORECASE)
 
 
 def kernel_test_cases(file: Path, _: Path) -> Iterator[Callable[[], Case]]:
     scripts, text = sorted(file.parent.glob("**/gen_data.py")), read_text(file)
-    seen = set()
-    for name, body in _tests(text) if scripts else ():
-        if found := _command_in(body):
-            script = next((each for each in scripts if each.parent.name in found[1]), scripts[0])
+    seen, helpers = set(), helpers_of(text) if scripts else {}
+    for name, own in _tests(text) if scripts else ():
+        body = with_helper(own, helpers)
+        if found := command_in(body):
+            folder, command = found
+            script = next((each for each in scripts if each.parent.name in folder), scripts[0])
             is_checked = re.search(r"^[^/\n]*\"[^\"\n]*\b(compare|verify)\w*\.py", body, re.MULTILINE)
-            is_whole = found[2].strip() or not _TAKES_ARGUMENTS.search(read_text(script))
-            if is_whole and (script, found[2]) not in seen:
-                seen.add((script, found[2]))
-                yield partial(_kernel_case, name, file, script, found[2], bool(is_checked), body)
-
-
-def _command_in(code: str) -> re.Match[str] | None:
-    """A command may be joined from literals and from variables that hold one."""
-    for variable, number in _NUMBER_VARIABLE.findall(code):
-        code = re.sub(rf"(?:std::)?to_string\(\s*{variable}\s*\)", f'"{number}"', code)
-    for variable, literal in _TEXT_VARIABLE.findall(code):
-        code = re.sub(rf"\+\s*{variable}\b", literal.replace("\\", r"\\"), code)
-    return _COMMAND.search(re.sub(r'(?<!\\)"\s*(\)\s*(?=[+"]))?\+?\s*"', "", code))
+            is_whole = command.strip() or not _TAKES_ARGUMENTS.search(read_text(script))
+            if is_whole and (script, command) not in seen:
+                seen.add((script, command))
+                yield partial(_kernel_case, name, file, script, command, bool(is_checked), body)
 
 
 def script_cases(script: Path, _: Path) -> Iterator[Callable[[], Case]]:
@@ -89,8 +80,8 @@ def script_cases(script: Path, _: Path) -> Iterator[Callable[[], Case]]:
         yield partial(case, script.parent.name, command_line=example[1])
     if any(any(kernel_test_cases(test, _)) for test in tests):
         return
-    commands = (_command_in(_TYPE_VARIABLE.sub('+ "float32"', read_text(test))) for test in tests)
-    if command := next((found[2] for found in commands if found and found[2].strip()), None):
+    commands = (command_in(_TYPE_VARIABLE.sub('+ "float32"', read_text(test))) for test in tests)
+    if command := next((found[1] for found in commands if found and found[1].strip()), None):
         yield partial(case, script.parent.name, command_line=command)
     elif example:
         return
@@ -132,7 +123,7 @@ def _tiling_case(name: str, file: Path, body: str) -> Case:
     else:
         inputs, results = _faked(code, "Input"), _faked(code, "Output")
     attributes = {found[1]: _literal(_inside(body, found.end())) for found in _ATTRIBUTE.finditer(body)}
-    material = Material(Order.DEFINITION, inputs, results, attributes, has_attributes_in_order=True)
+    material = Material(Order.DEFINITION, inputs, results, attributes, has_attributes_in_order=True, has_blanks=True)
     return stated_case(name, file, material)
 
 

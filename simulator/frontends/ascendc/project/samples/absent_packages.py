@@ -1,14 +1,20 @@
 """Lets a vendor's script import a large package that is not installed, as long as it never calls it.
 
 Many import torch and do not use it, or take nothing from TensorFlow but its bfloat16, or from SciPy but erf.
+An installed TensorFlow takes many seconds to import, so that waits until a script uses it.
 """
 
 import ast
+import importlib
 import math
+import re
+import site
 import sys
 from contextlib import suppress
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -41,6 +47,28 @@ class _Absent(ModuleType):
     __mro_entries__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __float__ = __getitem__ = __call__
 
 
+class _Deferred(ModuleType):
+    """An installed package, which takes this one's place when something is asked of it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") and name not in ("__path__", "__version__", "__all__"):
+            raise AttributeError(name)
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+def _defer_tensorflow(source: str) -> None:
+    if "tensorflow" not in sys.modules and (spec := find_spec("tensorflow")) and not isinstance(spec.loader, _Finder):
+        sys.modules["tensorflow"] = module = _Deferred("tensorflow")
+        module.__spec__ = spec
+    if isinstance(deferred := sys.modules.get("tensorflow"), _Deferred):
+        if re.search(r"\b(?:tf|tensorflow)\.bfloat16\b(?!\.as_numpy_dtype)|from tensorflow import", source):
+            vars(deferred).pop("bfloat16", None)
+        else:
+            vars(deferred)["bfloat16"] = _Absent("tensorflow.bfloat16")
+
+
 class _Finder(MetaPathFinder, Loader):
     def __init__(self, packages: set[str]) -> None:
         self._packages = packages
@@ -57,8 +85,16 @@ class _Finder(MetaPathFinder, Loader):
         """It has no code."""
 
 
+def installed_folders() -> tuple[str, ...]:
+    """Those of Python and of what pip has installed, also with --target. A script's answer does not depend on them."""
+    targets = (folder for folder in sys.path if folder and any(Path(folder).glob("*.dist-info")))
+    return sys.prefix, sys.base_prefix, site.getusersitepackages(), *targets
+
+
 def tolerate_absent_imports(source: str) -> None:
     """Only those at the script's top level: one in a `try` has a fallback of its own."""
+    if "tensorflow" in source:
+        _defer_tensorflow(source)
     names: list[str] = []
     with suppress(SyntaxError, ValueError):
         for statement in ast.parse(source).body:

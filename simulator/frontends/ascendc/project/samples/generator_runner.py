@@ -17,7 +17,6 @@ import random
 import re
 import runpy
 import shlex
-import site
 import subprocess
 import sys
 from collections.abc import Callable
@@ -27,14 +26,14 @@ from typing import Any
 
 import numpy as np
 
-from simulator.frontends.ascendc.project.samples.absent_packages import tolerate_absent_imports
+from simulator.frontends.ascendc.project.samples.absent_packages import installed_folders, tolerate_absent_imports
 from simulator.frontends.ascendc.project.samples.absent_tools import offer_npu_smi
 from simulator.frontends.ascendc.project.samples.script_variables import small_variables
 from simulator.frontends.ascendc.project.samples.stage import Access, Stage
 from simulator.text import read_text
 
 REPORT = "report.json"
-_INSTALLED = (sys.prefix, sys.base_prefix, site.getusersitepackages(), "/dev", "/proc", "/sys", "/etc")
+_INSTALLED = (*installed_folders(), "/dev", "/proc", "/sys", "/etc")
 _PATH_FUNCTIONS = {  # of `os`, with what each does to its leading arguments
     "mkdir": [Access.REMOVE],
     "remove": [Access.REMOVE],
