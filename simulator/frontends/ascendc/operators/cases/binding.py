@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from simulator.frontends.ascendc.build.graph_types import DTYPE_NUMBERS
 from simulator.frontends.ascendc.opdef.description import Attribute, Kind, Port
 from simulator.frontends.ascendc.operators.cases.conventions import as_launched, kept_back, with_named_choice
-from simulator.frontends.ascendc.operators.cases.names import by_name, by_order
+from simulator.frontends.ascendc.operators.cases.names import Takes, by_name, by_order
 from simulator.frontends.ascendc.operators.cases.signature import Signature
 from simulator.frontends.ascendc.project.cases.model import (
     GRAPH_NAMES,
@@ -225,8 +225,9 @@ def _from_files(material: Material, signature: Signature, binding: Binding) -> l
         arguments = _in_lists(arguments)
     chosen = by_name(ports, arguments, _takes, _by_place(ports, arguments, material.places))
     named = len(chosen)
-    chosen = by_order(ports, arguments, chosen, lambda port, one: _takes(port, one) and _is_needed(port))
-    chosen = by_order(ports, arguments, chosen, _takes)
+    typed, chosen = (_needed_first(ports, arguments, chosen, takes) for takes in (_takes_its_type, _takes))
+    if len(typed) == len(chosen) and all(at in typed for at in chosen if _is_needed(ports[at])):
+        chosen = typed
     binding.tensors = {ports[place]: arguments[position].value for place, position in chosen.items()}
     if len(chosen) - named > 1 or len(chosen) < len(arguments):
         binding.doubts.append(Message("cases.doubt-order", names=", ".join(port.name for port in binding.tensors)))
@@ -243,6 +244,15 @@ def _from_files(material: Material, signature: Signature, binding: Binding) -> l
         binding.tensors[ports[0]] = replace(results[0].value, expected=())
         binding.doubts.append(Message("cases.doubt-values"))
     return _in_lists(results) if any(port.is_list for port in signature.outputs) else results
+
+
+def _needed_first(ports: list[Port], arguments: list[Argument], chosen: dict[int, int], takes: Takes) -> dict[int, int]:
+    chosen = by_order(ports, arguments, chosen, lambda port, one: takes(port, one) and _is_needed(port))
+    return by_order(ports, arguments, chosen, takes)
+
+
+def _takes_its_type(port: Port, argument: Argument) -> bool:
+    return _takes(port, argument) and all(GRAPH_NAMES.get(one.dtype) in port.dtypes for one in members(argument.value))
 
 
 def _by_place(ports: list[Port], arguments: list[Argument], places: Mapping[str, int]) -> dict[int, int]:

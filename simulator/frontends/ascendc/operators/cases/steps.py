@@ -21,14 +21,14 @@ def after_steps(
     function: str, arguments: list[Argument], results: list[Argument], signature: Signature
 ) -> tuple[list[Argument], list[Argument]]:
     """Each argument keeps its position, and new ones follow."""
-    steps = signature.other_steps(function)
+    steps, arguments = signature.other_steps(function), _with_shape_for_self(arguments, signature)
     if {*steps} - {"Cast"} == {"BroadcastTo"}:  # among other steps, it may be for one of those
         arguments = _broadcast(arguments)
     if "Sort" in steps:
         arguments = _sorted(arguments, signature)
     if "Transpose" in steps and (rank := signature.rank_with_channels_last(function)):
         arguments, results = _with_channels_last(arguments, results, rank, signature)
-    return _with_shape_for_self(arguments, signature), results
+    return arguments, results
 
 
 def _broadcast(arguments: list[Argument]) -> list[Argument]:

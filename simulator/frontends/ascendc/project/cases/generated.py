@@ -53,7 +53,7 @@ def files_material(files: Mapping[Path, Generated], folder: Path, doubts: tuple[
     """Where no file is named as a golden one, those named as outputs may be, or may only fill a buffer."""
     arguments, results = [], []
     outputs = [path for path in files if is_result(path)]
-    if not outputs and (outputs := [path for path in files if re.search(r"(?:^|(?<=\d)_)output_", path.stem)]):
+    if not outputs and (outputs := [path for path in files if re.search(r"(?:^|(?<=\d)_)output(?:_|$)", path.stem)]):
         doubts += (Message("cases.doubt-outputs"),)
     for path, file in files.items():
         values = array_of(file)
