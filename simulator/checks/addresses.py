@@ -23,7 +23,7 @@ def with_addresses(evidence: Evidence, findings: Iterable[Finding]) -> Iterator[
             from simulator.inspection.inspection import Inspection
 
             inspection, left = inspection or Inspection(evidence.recording), left - 1
-            terms = inspection.computation(finding.step, finding.cells[0].tensor if finding.cells else None)
+            terms = inspection.computation(finding.step)
             if terms:
                 finding = replace(finding, message=sentences(finding.message, *_in_words(terms, finding.file or "")))
         yield finding

@@ -43,20 +43,23 @@ class Computation:
     def of_call(self, issued: Moment, tensor: int | None = None) -> list[Term]:
         """The addresses and counts of the call that issues an instruction; of its tensors, only one if given."""
         events = self._lines.events(issued)
-        wanted = [
-            argument
-            for argument in _arguments_before(events, issued.event)
-            if not events.codes[argument] & Mark.DATA and not self._is_other_tensor(issued.at(argument), tensor)
-        ]
-        return self._tree([read for argument in wanted for read in self._reads(issued.at(argument))])
+        if not (arguments := _arguments_before(events, issued.event)):
+            wanted = _reads_of_line(events, issued.event)  # it is an access through a pointer
+        else:
+            views = {one: found for one in arguments if (found := self._tensor_of(issued.at(one))) is not None}
+            has_pointer = any((events.kinds[one], events.words[one]) == (Kind.OBJECT, 0) for one in arguments)
+            if not (has_pointer or tensor in views.values() or (views and tensor is None)):
+                return []  # an earlier call has given the tensor, as to a Matmul object
+            others = {one for one, found in views.items() if tensor not in (None, found)}
+            wanted = [one for one in arguments if one not in others and not events.codes[one] & Mark.DATA]
+        return self._tree([read for event in wanted for read in self._reads(issued.at(event))])
 
-    def _is_other_tensor(self, argument: Moment, tensor: int | None) -> bool:
+    def _tensor_of(self, argument: Moment) -> int | None:
         events = self._lines.events(argument)
-        if tensor is None or (events.kinds[argument.event], events.words[argument.event]) != (Kind.OBJECT, _VIEW_BYTES):
-            return False
+        if (events.kinds[argument.event], events.words[argument.event]) != (Kind.OBJECT, _VIEW_BYTES):
+            return None
         address = self._variables.whole_address(argument, int(events.places[argument.event]))
-        own = int.from_bytes(events.read(address + 16, 4, argument.event) or b"", "little", signed=True)
-        return own != tensor and self._variables.is_view(argument, address)
+        return self._variables.tensor_at(argument, address)
 
     def _tree(self, reads: list[Term]) -> list[Term]:
         """Breadth first, so that what is cut is the farthest."""
@@ -101,7 +104,7 @@ class Computation:
             line = next(visit.stack(), None) if visit else None
             yield Term(*found, written, line and line.line)
             return
-        is_view = size_bytes == _VIEW_BYTES and self._variables.is_view(moment, address)
+        is_view = size_bytes == _VIEW_BYTES and self._variables.tensor_at(moment, address) is not None
         offsets = range(0, 8 if is_view else size_bytes, 2 if size_bytes > 8 else 8)
         for written in dict.fromkeys(self._lines.last_write(moment, address + at, 2) for at in offsets):
             if written:
@@ -114,7 +117,7 @@ def _operands_of(events: Events, event: int) -> list[int]:
         return [event - 1]
     if kind in (Kind.RESULT, Kind.CHANGE):
         return _arguments_before(events, event)
-    visit = events.visit_at(event)
+    visit = events.visit_at(event - 1 if kind == Kind.GIVE else event)
     if visit is None:
         return []
     if kind == Kind.WRITE and code & Mark.PARAMETER:
@@ -129,6 +132,13 @@ def _operands_of(events: Events, event: int) -> list[int]:
             elif own.call == visit.call and (found or own.start < visit.start):
                 break
     return found[::-1]
+
+
+def _reads_of_line(events: Events, event: int) -> list[int]:
+    visit = events.visit_at(event)
+    earlier = range(max(visit.start, visit.event - _REACH, 0), event) if visit else range(0)
+    owners = ((one, events.visit_at(one)) for one in earlier if events.kinds[one] == Kind.READ)
+    return [one for one, own in owners if own and visit and own.call == visit.call]
 
 
 def _arguments_before(events: Events, event: int) -> list[int]:

@@ -5,12 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from simulator.engine.machine import Problem
 from simulator.inspection.computation import Computation, Term
 from simulator.inspection.debug_info import DebugInfo, Local, attribute, name_of
 from simulator.inspection.flags import Flags, RaisedFlag
 from simulator.inspection.lines import Lines, Moment
 from simulator.inspection.values import Reader, Value
 from simulator.inspection.variables import Variables
+from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
 from simulator.recording.stack_log import STACK_LOG, Stack, program_name, stack_at
 
@@ -53,11 +55,11 @@ class Inspection:
         except Exception:  # as in `frames`
             return None
 
-    def computation(self, step: int, tensor: int | None = None) -> list[Term]:
-        """How an instruction's counts were computed, and its addresses: in one tensor, if that is given."""
+    def computation(self, step: int) -> list[Term]:
+        """How an instruction that overruns a tensor came by its address in that, and its counts."""
         try:
             issued = self.lines.moment_of(step)
-            return Computation(self.lines, self._variables).of_call(issued, tensor) if issued else []
+            return Computation(self.lines, self._variables).of_call(issued, self._overrun(step)) if issued else []
         except Exception:  # as in `frames`
             return []
 
@@ -74,6 +76,14 @@ class Inspection:
                 if found := _tiling_among(variables):
                     return found
         return self._tiling_tensor() if self.has_variables else None
+
+    def _overrun(self, step: int) -> int | None:
+        faults = self._recording.tables["faults"]
+        is_overrun = np.isin(faults["problem"], (Problem.OUT_OF_BOUNDS, Problem.OVERSHOOT))
+        for subject in faults["subject"][is_overrun & (faults["step"] == step)].tolist():
+            instruction = Decoder(self._recording)(step)
+            return instruction.operands[instruction.definition.operands[subject]].tensor.id
+        return None
 
     def _program(self, name: str) -> DebugInfo:
         if name not in self._programs:

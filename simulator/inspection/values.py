@@ -79,9 +79,9 @@ class Reader:
         members = members_of(kind, self.word(frame + pointer.offset)) if kind else ()
         return next((self.value(name, type_of(one), at) for one, at in members if name_of(one) == name), None)
 
-    def is_view(self, address: int) -> bool:
+    def tensor_at(self, address: int) -> int | None:
         data = self._read(address, _VIEW.size)
-        return bool(data and self._view("", "", data).tensor is not None)
+        return self._view("", "", data).tensor if data else None
 
     def value(self, name: str, declared: Entry | None, address: int) -> Value:
         value = self._value(name, declared, address)

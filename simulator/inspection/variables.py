@@ -60,9 +60,9 @@ class Variables:
                     return path.removeprefix("this."), reader.value(path, part, address).text
         return None
 
-    def is_view(self, moment: Moment, address: int) -> bool:
-        """Whether those bytes make sense as a tensor."""
-        return self._reader(moment).is_view(address)
+    def tensor_at(self, moment: Moment, address: int) -> int | None:
+        """If those bytes make sense as a view of one."""
+        return self._reader(moment).tensor_at(address)
 
     def whole_address(self, moment: Moment, place: int) -> int:
         """Events have only the low half. That is all that is needed, except on the stack and in a global tensor."""

@@ -73,7 +73,7 @@ class VariablesPanel(Panel):
         step = None if self.session.cursor.moment or self.session.done else self.session.step
         for finding in trace.findings if step is not None else ():
             if finding.kind == "out-of-bounds" and step is not None and finding.step == step:
-                return inspection_of(trace).computation(step, finding.cells[0].tensor if finding.cells else None)
+                return inspection_of(trace).computation(step)
         return []
 
     def _terms(self, terms: list[Term], depth: int = 0) -> Iterator[Line]:
