@@ -152,7 +152,7 @@ class TracedFunction:
         return f"{self._bits(kind, value)}, i64 {self._label(value)}"
 
     def _take_label(self, name: str) -> None:
-        self._labels[name] = self._new("load i64, ptr @npuviz_label")
+        self._labels[name] = self._new("load i64, ptr @npuviz_label, !nosanitize !{}")
 
     def _take_turn(self, name: str | None) -> int:
         self._turns += 1
