@@ -49,8 +49,9 @@ def make_pictures() -> None:
         _save(window, "finding")
     with _opened("faulty_integer_overflow", LAPTOP) as window:
         window.workspace.show_panel("variables")
-        _settle()
-        window.commands["step-over"].trigger()
+        for _ in range(2):
+            _settle()
+            window.commands["step-over"].trigger()
         _save(window, "scalar-code")
     _save_tuning()
     with _opened(None, LAPTOP) as window:

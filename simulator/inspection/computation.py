@@ -102,7 +102,7 @@ class Computation:
             written = self._lines.last_write(moment, address, size_bytes)
             visit = written and self._lines.visit(written)
             line = next(visit.stack(), None) if visit else None
-            yield Term(*found, written, line and line.line)
+            yield Term(*found, written, line.line if line else None)
             return
         is_view = size_bytes == _VIEW_BYTES and self._variables.tensor_at(moment, address) is not None
         offsets = range(0, 8 if is_view else size_bytes, 2 if size_bytes > 8 else 8)

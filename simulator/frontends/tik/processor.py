@@ -230,7 +230,7 @@ def run(processor: Processor) -> int:
                 processor.values[index] = registers[processor.arguments[entry.first + index]]
             status = call(processor.issue, processor.machine, np.int64(entry.site), processor.values)
             if processor.has_loads and not status:
-                note_scalar(processor.sources, np.int64(entry.scalar))
+                note_scalar(processor.sources, entry.scalar)
         elif code == Code.LOG:
             status = call(processor.set_variable, processor.machine, processor.first_variable + a, b)
         elif code == Code.PUT:
