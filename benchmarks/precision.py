@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
+
 import npuviz
 from benchmarks.harness import Result
 
@@ -12,14 +14,16 @@ _TICKS = os.sysconf("SC_CLK_TCK")
 _REPEATS = 3
 
 
-def _add(count: int) -> npuviz.Run:
+def _add(inputs: list[np.ndarray]) -> npuviz.Run:
+    count = inputs[0].size
     specs = [f"float16[{count}]", f"float16[{count}]", f"out float16[{count}]"]
-    return npuviz.run(_source("add_pipeline", ".asc"), args=[*specs, count], blocks=32)
+    return npuviz.run(_source("add_pipeline", ".asc"), args=[*specs, count], inputs=inputs, blocks=32)
 
 
-def _matmul(side: int) -> npuviz.Run:
+def _matmul(inputs: list[np.ndarray], side: int) -> npuviz.Run:
     spec = f"float16[{side // 16},{side // 16},16,16] NZ"
-    return npuviz.run(_source("tiled_matmul", ".py"), entry="tiled_matmul", args=[spec, spec, f"out {spec}"])
+    args, matrices = [spec, spec, f"out {spec}"], [each[: side * side] for each in inputs]
+    return npuviz.run(_source("tiled_matmul", ".py"), entry="tiled_matmul", args=args, inputs=matrices)
 
 
 def _source(kernel: str, suffix: str) -> Path:
@@ -27,8 +31,9 @@ def _source(kernel: str, suffix: str) -> Path:
 
 
 def measure() -> Iterator[Result]:
-    yield _beside_the_run("an add of 16 million elements", lambda: _add(1 << 24))
-    yield _beside_the_run("a 1024³ matmul", lambda: _matmul(1024))
+    inputs = list(np.random.default_rng(0).standard_normal((2, 1 << 24), np.float32).astype(np.float16))
+    yield _beside_the_run("an add of 16 million elements", lambda: _add(inputs))
+    yield _beside_the_run("a 2048³ matmul", lambda: _matmul(inputs, 2048))
     for kernel in ("batch_matmul", "cholesky_trsm", "flash_attention"):
         yield _beside_the_run(kernel, lambda kernel=kernel: npuviz.run(kernel))  # type: ignore[misc]
 

@@ -12,7 +12,7 @@ from npuviz.debugger.origin import trace_output
 from npuviz.debugger.settings import Settings
 from npuviz.gui.application import application
 from npuviz.gui.panels.origin.mismatch import MismatchPanel
-from npuviz.gui.panels.origin.panel import ERRORS, HISTORY, OriginPanel
+from npuviz.gui.panels.origin.panel import HISTORY, OriginPanel
 from npuviz.gui.panels.origin.precision import PrecisionPanel
 from npuviz.gui.shell.window import MainWindow
 
@@ -49,7 +49,7 @@ def make_precision_picture(folder: Path) -> None:
             _settle()
         panel.worst.click()
         _settle()
-        window.workspace.shown("origin", OriginPanel).views.buttons[ERRORS].click()
+        window.workspace.shown("origin", OriginPanel).errors.click()
         _save(window, None, folder / "precision.png")
 
 

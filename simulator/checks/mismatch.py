@@ -18,7 +18,7 @@ _MAX_RUNS = 1000  # of wrong elements, that a finding names
 
 def mismatch_findings(recording: Recording, replay: Replay | None = None) -> Iterator[Finding]:
     """With a `replay`, of the outputs as its order of steps leaves them. Misses that are allowed are a warning."""
-    precision = None if replay or recording.counts.halted else unasked_precision(recording)
+    precision = None if replay else unasked_precision(recording)
     for comparison in comparisons_of(replay.recording if replay else recording).values():
         if comparison.count:
             yield _finding(comparison, recording, replay or Replay(recording), precision)

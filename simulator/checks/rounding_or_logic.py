@@ -11,17 +11,21 @@ from simulator.precision.rounding import RoundingLine
 from simulator.provenance.comparison import Comparison
 from simulator.recording.recording import Recording
 
-_MAX_VALUES = 1 << 24  # as nobody has asked for the analysis, it is given up after about a second
+# As nobody has asked for the analysis, it may take only so much memory.
+_MAX_VALUES, _MAX_GLOBAL_BYTES = 1 << 24, 1 << 29
 _NEAR = 8  # times the tolerance
 
 
-def unasked_precision(recording: Recording) -> Precision:
-    return Precision(recording, _MAX_VALUES)
+def unasked_precision(recording: Recording) -> Precision | None:
+    is_fit = not recording.counts.halted and recording.final_memory.size <= _MAX_GLOBAL_BYTES
+    return Precision(recording, _MAX_VALUES) if is_fit else None
 
 
 def rounding_or_logic(precision: Precision, comparison: Comparison, file: str | None) -> Message | None:
     """None if the run is too large. `file` is the finding's, which need not be named again."""
     name = comparison.tensor.name
+    if comparison.got.size > _MAX_VALUES:
+        return None
     try:
         exact = precision.output(name).exact
     except TooLarge:

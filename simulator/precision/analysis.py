@@ -46,7 +46,8 @@ class Precision:
         with self._lock:
             if chosen is None and name in self._accounts:
                 return self._accounts[name]
-            account = account_for(self._recording, self._at(self._recording.steps), self.output(name), chosen)
+            output = self._recording.arguments("outputs")[name]
+            account = account_for(self._recording, self._at(self._recording.steps), output, chosen)
             return self._accounts.setdefault(name, account) if chosen is None else account
 
     def exact(self, place: Place, rounded: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -99,10 +99,13 @@ class ExactRun:
             values = np.pad(values, ((0, 0), (0, count - inside)), constant_values=np.nan)
         return Elements(nodes, *values)
 
-    def blames(self, nodes: NDArray[np.int64], errors: NDArray[np.float64]) -> NDArray[Any]:
-        """A Blame for each site, for these nodes' errors."""
-        weights, blames = np.zeros(self._tape.count), Blame.new_table(len(self._plans))
-        np.add.at(weights, nodes, errors)
+    @property
+    def node_count(self) -> int:
+        return self._tape.count
+
+    def blames(self, weights: NDArray[np.float64]) -> NDArray[Any]:
+        """A Blame for each site, for the nodes' errors times their weights. Those are used up."""
+        blames = Blame.new_table(len(self._plans))
         share_out(self._tape, self._plans, self.step, weights, blames)
         return blames
 

@@ -1,5 +1,6 @@
 """An output's error against its exact value, shared out among the lines whose rounding made it."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +14,9 @@ from simulator.precision.causes import Cause, cause_of, remedy
 from simulator.precision.exact_run import Elements, ExactRun
 from simulator.recording.instruction import Decoder
 from simulator.recording.recording import Recording
+from simulator.recording.records import Tensor
 
+_PART_ELEMS = 1 << 13
 _LEAST_SHARE = 1e-6
 _NOISE = 1e-12  # a relative error below this is float64's own
 _ONE_SIDED, _ENOUGH_ERRORS = 0.95, 12  # the share of the errors that must have one sign, and of how many
@@ -46,38 +49,71 @@ class Account:
     bias: Message | None  # what sign the errors share
 
 
-def account_for(
-    recording: Recording, run: ExactRun, output: Elements, chosen: NDArray[np.bool_] | None = None
-) -> Account:
+class _Errors:
+    """An output's errors, taken in a part at a time, since whole arrays of them cost more than the rest of the work."""
+
+    def __init__(self, node_count: int) -> None:
+        self.by_node, self.is_output = np.zeros(node_count), np.zeros(node_count, np.bool_)
+        self.squares = self.finite_squares = self.exact_squares = 0.0
+        self.largest, self.worst = 0.0, (0, 0.0, 0.0)  # its index, and its rounded and exact values
+        self.count = self.low = self.inward = 0  # of the finite ones
+
+    def add(self, first: int, part: Elements, chosen: NDArray[np.bool_] | None) -> None:
+        with np.errstate(all="ignore"):
+            errors, sizes = part.rounded - part.exact, np.abs(part.exact)
+            odd = np.flatnonzero(~np.isfinite(errors))
+            overflows = np.where(np.isfinite(sizes[odd]), np.maximum(sizes[odd], 1), 0)  # as on the tape
+            errors[odd] = sizes[odd] = 0
+            errors *= np.abs(errors) > _NOISE * sizes
+            if chosen is not None:
+                errors *= chosen
+                overflows *= chosen[odd]
+            self.finite_squares += float(np.square(errors).sum())
+            self.exact_squares += float(np.square(sizes).sum())
+            self.count += np.count_nonzero(errors)
+            self.low += np.count_nonzero(errors < 0)
+            self.inward += np.count_nonzero(errors * part.exact < 0)
+            errors[odd] = overflows
+            self.squares += float(np.square(errors).sum())
+        np.add.at(self.by_node, part.nodes, errors)
+        self.is_output[part.nodes] = True
+        worst = int(np.abs(errors).argmax())
+        if abs(errors[worst]) > self.largest:
+            self.largest = abs(errors[worst])
+            self.worst = first + worst, float(part.rounded[worst]), float(part.exact[worst])
+
+    @property
+    def relative(self) -> float:
+        return math.sqrt(self.finite_squares / self.exact_squares) if self.exact_squares else 0.0
+
+    @property
+    def bias(self) -> Message | None:
+        most = _ONE_SIDED * self.count
+        if self.count < _ENOUGH_ERRORS:
+            return None
+        if self.low >= most:
+            return Message("precision.all-low")
+        if self.count - self.low >= most:
+            return Message("precision.all-high")
+        return Message("precision.all-inward") if self.inward >= most else None
+
+
+def account_for(recording: Recording, run: ExactRun, output: Tensor, chosen: NDArray[np.bool_] | None) -> Account:
     """Of all the elements of an output, or the chosen ones. The run is at its end."""
-    with np.errstate(all="ignore"):
-        errors = output.rounded - output.exact
-        is_finite = np.isfinite(errors)
-        length = np.linalg.norm(output.exact[is_finite])
-        relative = float(np.linalg.norm(errors[is_finite]) / length) if length else 0.0
-        overflows = np.where(np.isfinite(output.exact), np.maximum(np.abs(output.exact), 1), 0)
-        errors = np.where(is_finite, errors, overflows)
-        errors[np.abs(errors) <= _NOISE * np.abs(output.exact)] = 0
-    if chosen is not None:
-        errors[~chosen] = 0
-    decoder, lines, worst = Decoder(recording), [], int(np.abs(errors).argmax()) if errors.size else 0
-    if errors.any():
-        weights = errors / abs(errors[worst])
-        blames = run.blames(output.nodes, weights / (weights @ errors))
-        lines = _ranked(recording, decoder, run, blames, output)
-    return Account(
-        lines,
-        _unfollowed(recording, decoder, run),
-        run.host_wrote,
-        worst,
-        *((float(output.rounded[worst]), float(output.exact[worst])) if errors.size else (0.0, 0.0)),
-        relative,
-        _bias(errors[is_finite], output.exact[is_finite]),
-    )
+    dtype, errors, decoder, lines = output.dtype, _Errors(run.node_count), Decoder(recording), []
+    count = output.size_bytes // dtype.size if dtype.is_float else 0
+    for first in range(0, count, _PART_ELEMS):
+        part = run.read(output, 0, first * dtype.size, dtype, min(_PART_ELEMS, count - first))
+        errors.add(first, part, None if chosen is None else chosen[first : first + _PART_ELEMS])
+    if errors.squares:
+        errors.by_node /= errors.squares
+        lines = _ranked(recording, decoder, run, run.blames(errors.by_node), errors.is_output)
+    unfollowed = _unfollowed(recording, decoder, run)
+    return Account(lines, unfollowed, run.host_wrote, *errors.worst, errors.relative, errors.bias)
 
 
 def _ranked(
-    recording: Recording, decoder: Decoder, run: ExactRun, blames: NDArray[Any], output: Elements
+    recording: Recording, decoder: Decoder, run: ExactRun, blames: NDArray[Any], is_output: NDArray[np.bool_]
 ) -> list[RoundingLine]:
     """A line whose error another undoes counts as much as one that adds to it."""
     sites, by_line = recording.catalog.sites, defaultdict(list)
@@ -92,7 +128,7 @@ def _ranked(
         node = int(blames["node"][site])
         step = run.step_of(node)
         instruction = decoder(step)
-        cause = cause_of(recording, run, instruction, node, is_output=bool((output.nodes == node).any()))
+        cause = cause_of(recording, run, instruction, node, is_output=bool(is_output[node]))
         dtype, advice = instruction.accesses[0].dtype, remedy(cause, instruction)
         if blames["cancelled"][cancelling] > _CANCELLING and (
             recording.first_steps[site] <= recording.first_steps[cancelling]
@@ -111,14 +147,3 @@ def _unfollowed(recording: Recording, decoder: Decoder, run: ExactRun) -> list[R
         line = RoundingLine(where.file, where.line, instruction.op, dtype, 0.0, step, Cause.UNFOLLOWED, advice)
         lines.setdefault((where.file, where.line), line)
     return list(lines.values())
-
-
-def _bias(errors: NDArray[np.float64], exact: NDArray[np.float64]) -> Message | None:
-    signs, outward = np.sign(errors[errors != 0]), np.sign(exact[errors != 0])
-    if signs.size < _ENOUGH_ERRORS:
-        return None
-    if (signs < 0).mean() >= _ONE_SIDED:
-        return Message("precision.all-low")
-    if (signs > 0).mean() >= _ONE_SIDED:
-        return Message("precision.all-high")
-    return Message("precision.all-inward") if (signs != outward).mean() >= _ONE_SIDED else None

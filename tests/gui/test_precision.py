@@ -5,7 +5,6 @@ import pytest
 
 import npuviz
 from npuviz.gui.panels.inspector.reading import Comparison
-from npuviz.gui.panels.origin.panel import ERRORS, SOURCES
 from tests.gui.driver import texts
 
 
@@ -41,11 +40,11 @@ def test_origin_shows_types_exact_values_and_errors(user, panel, drifting):
     worst = np.abs(errors).argmax()
     user.click(panel.worst)
     origin = user.panels.origin
-    user.click(origin.views.buttons[ERRORS])
+    user.click(origin.errors)
     first, *others = texts(origin.tree)
     assert all(part in first for part in (f"y[{worst}]", "float16", f"{sums[worst]:.5g}", f"{errors[worst]:+.2g}"))
     assert "exact" in next(row for row in others if row.startswith("x["))
-    user.click(origin.views.buttons[SOURCES])
+    user.click(origin.errors)
     assert "float16" not in texts(origin.tree)[0]
 
 

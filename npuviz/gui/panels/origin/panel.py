@@ -1,6 +1,6 @@
 """Where the selected element came from, who reads it next, and its value over time."""
 
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from npuviz.debugger import wording
 from npuviz.debugger.marks import Element
@@ -10,7 +10,7 @@ from npuviz.gui.panels.origin.history import HistoryPlot
 from npuviz.gui.panels.origin.rows import MOST_HOPS, TreeRows, step_cells, step_tip
 from npuviz.gui.panels.panel import Panel
 from npuviz.gui.theme import current_theme
-from npuviz.gui.widgets import ElidedLabel, EmptyState, SegmentedButtons
+from npuviz.gui.widgets import ElidedLabel, EmptyState, SegmentedButtons, tool_button
 from npuviz.gui.widgets.rows import Cell, RowList
 from simulator.messages import Message
 from simulator.precision.exact_run import TooLarge
@@ -21,7 +21,7 @@ from simulator.provenance.uses import Readers
 FIRST_HOPS = 4000  # under a fifth of a second; each "Follow more" takes four times as many
 MOST_READERS = 1000
 MOST_WRITES = 400
-SOURCES, READERS, HISTORY, ERRORS = range(4)
+SOURCES, READERS, HISTORY = range(3)
 
 
 class OriginPanel(Panel):
@@ -37,7 +37,7 @@ class OriginPanel(Panel):
         self._title = self._refusal = ""
         self.title, self.views = (
             ElidedLabel(),
-            SegmentedButtons(["Sources", "Readers", "History", Message("precision.hop-errors")]),
+            SegmentedButtons(["Sources", "Readers", "History"]),
         )
         self.tree, self.readers, self.plot = (
             TreeRows(),
@@ -47,11 +47,19 @@ class OriginPanel(Panel):
         self.readers.empty_text = "Nothing reads this value from here on."
         self.empty = EmptyState("Click a cell in the Inspector to see what made its value, and what reads it next.")
         self.corner, self._pages = self.views, QStackedWidget()
-        self.title.setContentsMargins(14, 0, 14, 0)
+        self.errors = tool_button(Message("precision.hop-errors"), "segment", Message("precision.hop-errors-tip"))
+        self.errors.setCheckable(True)
+        self.errors.setStyleSheet("padding-top: 1px; padding-bottom: 1px")  # on a small screen, it would cost a row
+        self._head = QWidget()
+        head = QHBoxLayout(self._head)
+        head.setContentsMargins(14, 0, 12, 0)
+        head.addWidget(self.title, 1)
+        head.addWidget(self.errors)
         for page in (self.tree, self.readers, self.plot):
             self._pages.addWidget(page)
-        self.fill_with(self.title, self._pages, self.empty)
+        self.fill_with(self._head, self._pages, self.empty)
         self.views.changed.connect(self._show_view)
+        self.errors.clicked.connect(self._show_view)
         self.tree.activated.connect(self._visit_branch)
         self.readers.activated.connect(self._visit_reader)
 
@@ -79,9 +87,9 @@ class OriginPanel(Panel):
 
     def _show_view(self) -> None:
         trace, start, view = self.session.trace, self._start, self.views.current
-        self.title.setVisible(start is not None and view != SOURCES)
+        self._head.setVisible(start is not None)
+        self.errors.setVisible(view == SOURCES)
         self.title.setText(self._title)
-        view = SOURCES if view == ERRORS else view  # they share the tree
         self._pages.setCurrentIndex(view)
         if trace is None or start is None:
             return
@@ -100,7 +108,7 @@ class OriginPanel(Panel):
         self.update()
 
     def _show_errors(self) -> None:
-        tree, are_wanted = self.tree.tree, self.views.current == ERRORS
+        tree, are_wanted = self.tree.tree, self.views.current == SOURCES and self.errors.isChecked()
         if tree is None or not are_wanted:
             if self.tree.exacts is not None:
                 self.tree.show_errors(None)
