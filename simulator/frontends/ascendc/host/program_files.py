@@ -74,6 +74,8 @@ class ProgramFiles:
                 return below
         elif name.startswith("../") and real.parent.parent == self._folder.parent and not self._exists(real.parent):
             below = self._folder / real.relative_to(self._folder.parent)  # the folder of a test case
+            if access is Access.REPLACE and self._data.script:  # of what that makes, only files are kept
+                self._stage.make_folder(below.parent)
             return below if self._exists(below.parent) else real
         return real
 

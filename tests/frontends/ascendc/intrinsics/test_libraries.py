@@ -29,7 +29,7 @@ def problems(run):
 def test_tiles_have_names_types_and_shapes(folder):
     run = run_tests(folder, "*.right:Plain.*")
     assert problems(run) == []
-    assert run.summary()["prints"][-1].strip() == "[  PASSED  ] 1 of 1 tests"
+    assert run.summary()["prints"][-1].strip() == "[  PASSED  ] 2 of 2 tests"
     np.testing.assert_array_equal(run.outputs["y"], 2 * run.inputs["x"])
     trace = run.result.trace
     described = {tensor.name: (tensor.dtype.name, tensor.shape, tensor.format) for tensor in trace.tensors}
@@ -62,7 +62,7 @@ def test_a_failure_while_setting_up_skips_the_body(folder):
 
 
 def test_a_filter_that_matches_nothing_is_refused(folder):
-    with pytest.raises(npuviz.LoadError, match="none of the program's 6 tests"):
+    with pytest.raises(npuviz.LoadError, match="none of the program's 7 tests"):
         run_tests(folder, "Thrice.*")
 
 

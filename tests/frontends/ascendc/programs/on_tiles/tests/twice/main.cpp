@@ -30,3 +30,4 @@ TEST_F(Twice, no_flag) { Run(2); }
 TEST_F(Twice, wrong) { Run(0); ASSERT_EQ(values, golden) << "of " << 256; FAIL(); }
 TEST_F(Twice, without_files) { FAIL(); }
 TEST(Plain, DISABLED_never) { FAIL(); }
+TEST(Plain, writes) { EXPECT_TRUE(std::ofstream("../Plain.writes/own.bin").good()); }
