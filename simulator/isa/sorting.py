@@ -1,9 +1,10 @@
-"""Sorting and merging records by score: descending, stable, and with NaN first.
+"""Sorting and merging records by score: descending and stable. A NaN comes first, or last if its sign is set.
 
 A proposal is 8 elements with the score fifth.
 A scored index is 8 bytes: the score, padded with zeros to 4, and a uint32.
 """
 
+import math
 from collections.abc import Iterator
 from functools import partial, reduce
 from typing import Annotated, Any
@@ -65,7 +66,9 @@ _REPEAT_WORD = words_of(Merge)["repeat"]
 
 @native
 def _precedes(score: Float32, other: Float32) -> bool:
-    return other == other and not score <= other
+    if score == score and other == other:
+        return score > other
+    return (score != score) * math.copysign(1.0, score) > (other != other) * math.copysign(1.0, other)
 
 
 @native
@@ -176,7 +179,7 @@ def _sort_sources(variant: int, sort: Sort, target: Target) -> Iterator[Source]:
     first, pitch = position - position % group, record if variant == _PROPOSALS else size
     scores = target.read("src", first * pitch, group * pitch // size, sort.src.dtype).astype(np.float32)
     scores = scores[score_offset // size :: pitch // size]
-    chosen = first + int(np.lexsort((-scores, ~np.isnan(scores)))[position - first])
+    chosen = first + int(np.lexsort((-scores, np.isnan(scores) * -np.copysign(1, scores)))[position - first])
     if within < pitch:
         yield Copied("src", chosen * pitch + within)
     elif within < 4:

@@ -101,8 +101,8 @@ def suppress_diagonal(i):
 
 
 def ranking(scores):
-    """Along the last axis: NaN first, then descending; stable."""
-    return np.lexsort((-np.where(np.isnan(scores), 0, scores), ~np.isnan(scores)))
+    """Along the last axis: NaN first, then descending, then NaN with its sign set; stable."""
+    return np.lexsort((-np.where(np.isnan(scores), 0, scores), np.isnan(scores) * -np.copysign(1, scores)))
 
 
 def draw_sort(d, with_indices=False):

@@ -190,6 +190,12 @@ MOVES = [
         prepare=lambda d, a, b, c: put(b, range(32), np.r_[:16, 128:144]),
     ),
     Piece("vbitsort(D, A, B, 1)", (F32, F32, U32), lambda d, a, b, c: sorted_records(a[:32], b[:32])),
+    Piece(
+        "vbitsort(D, A, B, 1)",
+        (F32, F32, U32),
+        lambda d, a, b, c: np.r_[sorted_records(a[1:32], b[1:32]), sorted_records(a[:1], b[:1])],
+        prepare=lambda d, a, *_: put(a.view(U32), 0, 0xFFC00000),
+    ),
     Piece("float* lists[4] = {A, B}; vmrgsort4(D, lists, 1, 8, 5, 0, 0, false, 3)", (F32,), merged, prepare=sort_both),
     Piece(
         f"vmrgsort4(D, (float*){word(at0=512, at16=1024)}, {word(at0=8, at16=5)}, {word(at0=1, at8=3)})",
