@@ -31,6 +31,7 @@ TTK = {"tests/assets/golden.py": GOLDEN, "tests/st/arch35/ttk_kernel_affine.csv"
 
 EXAMPLE = """\
 #include <cstdio>
+#include <memory>
 #include "acl/acl.h"
 #include "aclnn_affine.h"
 aclTensor* tensor(const char* name) {
@@ -41,6 +42,7 @@ aclTensor* tensor(const char* name) {
     return aclCreateTensor(shape, 2, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, shape, 2, data);
 }
 int main() {
+    std::unique_ptr<aclTensor, aclnnStatus (*)(const aclTensor*)> guard(nullptr, aclDestroyTensor);
     uint64_t size;
     aclOpExecutor* executor;
     aclnnAffineGetWorkspaceSize(tensor("../input/b.bin"), tensor("../input/a.bin"), 2.5, tensor(""), &size, &executor);

@@ -74,7 +74,7 @@ def _built(source: Path, progress: Progress) -> Path:
     # Some examples have their `main` in a namespace.
     text = MAIN.sub('extern "C" int npuviz_example(', _ACL_HEADER.sub("", read_text(source)))
     toolchain = find_toolchain()
-    functions = sorted(set(re.findall(r"\b(aclnn\w+)\s*\(", code_only(text))))
+    functions = sorted(set(re.findall(r"\b(aclnn(?!Status\b)\w+)\s*\(", code_only(text))))
     calls = [
         f'#define {name}(...) npuviz::call("{name.removesuffix(ASKS_FOR_WORKSPACE)}", __VA_ARGS__)'
         if name.endswith(ASKS_FOR_WORKSPACE)

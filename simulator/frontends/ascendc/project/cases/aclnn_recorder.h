@@ -17,19 +17,31 @@ using aclFloat16 = uint16_t;
 struct aclOpExecutor;
 
 constexpr int ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000, ACL_ERROR_INTERNAL_ERROR = 500000;
+constexpr int ACL_ERROR_FAILURE = 500001;
 constexpr int ACL_ERROR_WRITE_FILE = 100004, ACL_ERROR_BAD_ALLOC = 200000;
 enum aclrtMemMallocPolicy { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
 enum aclrtMemcpyKind {
-    ACL_MEMCPY_HOST_TO_HOST, ACL_MEMCPY_HOST_TO_DEVICE, ACL_MEMCPY_DEVICE_TO_HOST, ACL_MEMCPY_DEVICE_TO_DEVICE
+    ACL_MEMCPY_HOST_TO_HOST,
+    ACL_MEMCPY_HOST_TO_DEVICE,
+    ACL_MEMCPY_DEVICE_TO_HOST,
+    ACL_MEMCPY_DEVICE_TO_DEVICE
 };
 enum aclDataType { NPUVIZ_ACL_TYPES };
 enum aclFormat { ACL_FORMAT_UNDEFINED = -1, NPUVIZ_ACL_FORMATS };
 
 inline size_t aclDataTypeSize(aclDataType type) {
     switch (type) {
-        case ACL_FLOAT: case ACL_INT32: case ACL_UINT32: return 4;
-        case ACL_FLOAT16: case ACL_BF16: case ACL_INT16: case ACL_UINT16: return 2;
-        case ACL_DOUBLE: case ACL_INT64: case ACL_UINT64: case ACL_COMPLEX64: return 8;
+        case ACL_FLOAT:
+        case ACL_INT32:
+        case ACL_UINT32: return 4;
+        case ACL_FLOAT16:
+        case ACL_BF16:
+        case ACL_INT16:
+        case ACL_UINT16: return 2;
+        case ACL_DOUBLE:
+        case ACL_INT64:
+        case ACL_UINT64:
+        case ACL_COMPLEX64: return 8;
         default: return 1;
     }
 }
@@ -49,12 +61,14 @@ struct aclScalar {
 
 namespace npuviz {
 
-template <class T> struct List {
+template <class T>
+struct List {
     T* items;
     uint64_t count;
 };
 
-template <class T> T* copied(const T* items, uint64_t count) {
+template <class T>
+T* copied(const T* items, uint64_t count) {
     return static_cast<T*>(memcpy(calloc(count + 1, sizeof(T)), items, count * sizeof(T)));
 }
 
@@ -70,7 +84,8 @@ inline void write_bytes(const void* data, size_t count) {
     fputc('"', record);
 }
 
-template <class T> void write_number(T value) {
+template <class T>
+void write_number(T value) {
     if constexpr (std::is_same_v<T, bool>) {
         fputs(value ? "true" : "false", record);
     } else if constexpr (std::is_floating_point_v<T>) {
@@ -82,9 +97,11 @@ template <class T> void write_number(T value) {
     }
 }
 
-template <class T> void write_value(T value);
+template <class T>
+void write_value(T value);
 
-template <class T> void write_list(const List<T>& list) {
+template <class T>
+void write_list(const List<T>& list) {
     fputc('[', record);
     for (uint64_t at = 0; at < list.count; ++at) {
         if (at) fputc(',', record);
@@ -96,7 +113,8 @@ template <class T> void write_list(const List<T>& list) {
 inline void write_object(const aclTensor* tensor) {
     size_t bytes = aclDataTypeSize(tensor->type);
     for (uint64_t axis = 0; axis < tensor->rank; ++axis) bytes *= tensor->shape[axis];
-    fprintf(record, "{\"type\":%d,\"format\":%d,\"dense\":%d,\"shape\":", tensor->type, tensor->format, tensor->is_dense);
+    fprintf(record, "{\"type\":%d,\"format\":%d,\"dense\":%d,\"shape\":", tensor->type, tensor->format,
+            tensor->is_dense);
     write_list(List<int64_t>{tensor->shape, tensor->rank});
     fputs(",\"data\":", record);
     write_bytes(tensor->is_dense ? tensor->data : nullptr, bytes);
@@ -115,24 +133,31 @@ inline void write_object(const char* text) {
     fputc('}', record);
 }
 
-template <class T> void write_object(const List<T>* list) { write_list(*list); }
+template <class T>
+void write_object(const List<T>* list) {
+    write_list(*list);
+}
 inline void write_object(const void*) { fputs("null", record); }
 
-template <class T> void write_value(T value) {
+template <class T>
+void write_value(T value) {
     if constexpr (std::is_null_pointer_v<T>) fputs("null", record);
     else if constexpr (!std::is_pointer_v<T>) write_number(value);
     else if (value) write_object(value);
     else fputs("null", record);
 }
 
-template <class T> void write_argument(T value) {
-    const bool is_tensor = std::is_convertible_v<T, const aclTensor*> || std::is_convertible_v<T, const List<const aclTensor*>*>;
+template <class T>
+void write_argument(T value) {
+    const bool is_tensor =
+        std::is_convertible_v<T, const aclTensor*> || std::is_convertible_v<T, const List<const aclTensor*>*>;
     fprintf(record, "[%d,", is_tensor);
     write_value(value);
     fputs("]\n", record);
 }
 
-template <class... T> int call(const char* function, T... arguments) {
+template <class... T>
+int call(const char* function, T... arguments) {
     record = fopen(getenv("NPUVIZ_CALL"), "w");
     fprintf(record, "\"%s\"\n", function);
     (write_argument(arguments), ...);
