@@ -17,6 +17,7 @@ from npuviz.launch.targets import resolve
 from simulator.paths import PACKAGES_FOLDER, data_folder
 
 PROJECT, KERNELS = Path(__file__).with_name("project"), data_folder("kernels")
+PROGRAMS = Path(__file__).parents[1] / "ascendc/programs"
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is not installed")
 
@@ -141,6 +142,12 @@ def test_a_deleted_flag_fails_a_test_whose_values_are_right(tmp_path):
     run = npuviz.load(file)
     assert errors(run) == [("pipe-race", "DataCopy(row, xGm[at * width], width);")]
     np.testing.assert_array_equal(run.outputs["y"], 3 * run.inputs["x"])
+
+
+def test_an_operator_folder_is_a_test_for_each_case(tmp_path):
+    folder = shutil.copytree(PROGRAMS / "twice_project", tmp_path / "twice_project")
+    status, ends = command(tmp_path, "npuviz", "test")
+    assert (status, [name.rpartition("project.")[2] for name in ends]) == (0, npuviz.cases(folder))
 
 
 def test_launch_files_are_tests_only_when_the_plugin_is_asked_for(tmp_path):
