@@ -6,8 +6,10 @@ A fork may begin another run with the same bindings, as long as no kernel has ru
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cached_property
+from typing import Any
 
 from simulator.chip import Chip
+from simulator.errors import LoadError
 from simulator.frontends.ascendc.build.cache import Progress
 from simulator.frontends.ascendc.build.program import Module
 from simulator.frontends.ascendc.host.device import Device
@@ -22,7 +24,7 @@ from simulator.frontends.torch_device.npu import DEFAULT_CHIP
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
 
-Built = dict[tuple[KernelFile, str], Module]  # by file and chip
+Built = dict[tuple[KernelFile, str], Module | tuple[Any, ...]]  # by file and chip; or the fields of its error
 
 
 class Bench:
@@ -75,9 +77,18 @@ class Bench:
 
     def module_of(self, file: KernelFile, name: str, must_build: bool) -> Module | None:
         key = file, self.chip.name
-        if key not in self.built and (module := build_kernel_file(file, self.chip, self._progress, name, must_build)):
-            self.built[key] = module
-        return self.built.get(key)
+        try:
+            built = self.built.get(key) or build_kernel_file(file, self.chip, self._progress, name, must_build)
+        except LoadError as error:
+            self.built[key] = error.message, error.file, error.line
+            raise
+        if isinstance(built, tuple):
+            if must_build:
+                raise LoadError(*built)
+            return None
+        if built:
+            self.built[key] = built
+        return built
 
     def load(self, module: Module) -> None:
         self._start_device().load(module)
