@@ -94,6 +94,8 @@ class Runner:
         letter, hook = forked.read_letter(), self._config.hook
         bench.built |= letter.built
         reports = [hook.pytest_report_from_serializable(config=self._config, data=each) for each in letter.reports]
+        if run is None or any(hasattr(each, "npuviz_stopped") for each in reports):  # subtests all fail by that
+            reports = [each for each in reports if type(each) is pytest.TestReport]
         own = [each for each in reports if type(each) is pytest.TestReport]
         deciding = next((each for each in own if each.when == "call" or not each.passed), None)
         if deciding is None:

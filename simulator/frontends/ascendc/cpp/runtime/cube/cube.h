@@ -14,6 +14,9 @@ constexpr DType accumulator_of(DType operand) { return is_float(operand) ? DType
 bool is_ignored_here();  // as the cube's calls are on a vector core
 void report_no_route(const View& dst, const View& src);
 void check_unit_flag(int64_t flag);
+// A tensor that was never given memory has address 0, and shipped kernels use one for all of L0C. With no `dtype`, it
+// has that of the last such product.
+View in_l0c(const View& tensor, std::optional<DType> dtype = {});
 void load_bias(const View& dst, const View& src, int64_t count);
 
 // A matrix on its way out of L0C.

@@ -126,9 +126,10 @@ void fixpipe(const View& dst, const View& src, const AscendC::DataCopyCO12DstPar
 }
 
 // The call sets those registers and leaves them so. It waits for earlier moves if it writes to GM or loads scales.
-void fixpipe(const View& dst, const View& src, const View* column_words, const AscendC::FixpipeParamsV220& params,
+void fixpipe(const View& dst, const View& given, const View* column_words, const AscendC::FixpipeParamsV220& params,
              AscendC::CO2Layout layout) {
     if (is_ignored_here()) return;
+    const View src = in_l0c(given);
     if (column_words && !is_by_column(params.quantPre))
         return report_error("illegal-operand", {"cube.needless-scales"});
     const bool to_rows = layout == AscendC::CO2Layout::ROW_MAJOR, is_global = dst.buffer == Buffer::GM;

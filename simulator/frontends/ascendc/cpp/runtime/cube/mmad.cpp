@@ -9,6 +9,10 @@ struct Hf32Registers : CoreState {
     bool on = false, ties_away = false;
 };
 
+struct UnsetAccumulator : CoreState {
+    std::optional<DType> dtype;
+};
+
 isa::Hf32 hf32_mode() {
     const Hf32Registers& hf32 = per_core<Hf32Registers>();
     return !hf32.on ? isa::Hf32::OFF : hf32.ties_away ? isa::Hf32::NEAREST_AWAY : isa::Hf32::NEAREST_EVEN;
@@ -37,8 +41,16 @@ void check_unit_flag(int64_t flag) {
     if (flag == 1 || flag > 3) report_error("illegal-operand", {"cube.unit-flag", {{"value", flag}}});
 }
 
-void multiply(const View& dst, const View& a, const View& b, const View* bias, const AscendC::MmadParams& params) {
+View in_l0c(const View& tensor, std::optional<DType> dtype) {
+    if (tensor.tensor != UNSET_TENSOR || tensor.buffer == Buffer::GM || tensor.offset) return tensor;
+    std::optional<DType>& known = per_core<UnsetAccumulator>().dtype;
+    if (dtype) known = dtype, report_warning("uninitialized", {"cube.unset-accumulator"});
+    return known ? view_at(Buffer::L0C, 0, *known) : tensor;
+}
+
+void multiply(const View& given, const View& a, const View& b, const View* bias, const AscendC::MmadParams& params) {
     if (is_ignored_here()) return;
+    const View dst = in_l0c(given, accumulator_of(a.dtype));
     check_types(dst, a, b, bias);
     check_unit_flag(params.unitFlag);
     if (a.dtype == DType::int4 && params.k % 2) report_error("illegal-operand", {"cube.odd-depth", {{"k", params.k}}});
