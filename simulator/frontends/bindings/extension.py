@@ -39,9 +39,8 @@ class Extension:
         bench = self._bench
         sources = [source.with_options(bench.job) for source in self._recipe.sources]
         with bench.building():
-            headers = dict(
-                zip(sources, in_parallel(partial(sides.torch_headers, each) for each in sources), strict=True)
-            )
+            scans = (partial(bench.once, ("headers", each), partial(sides.torch_headers, each)) for each in sources)
+            headers = dict(zip(sources, in_parallel(scans), strict=True))
             self._kernels = [source for source in sources if _holds_kernels(source)]
             for library in sides.torch_libraries() if any(headers.values()) else ():
                 stubs.open_library(library, os.RTLD_LAZY | os.RTLD_GLOBAL)
@@ -100,13 +99,18 @@ class Extension:
             return None
 
     def _compile_host(self, source: Source, headers: set[str]) -> Path:
+        key = "host", source, self._recipe.name
+        path, launchers = self._bench.once(key, partial(self._host_object, source, headers))
+        self._launchers |= launchers
+        return path
+
+    def _host_object(self, source: Source, headers: set[str]) -> tuple[Path, set[str]]:
         workshop, recipe = self._bench.workshop, self._recipe
         builder = workshop.builder(sides.host_side(headers), source.path, source.include_dirs, recipe.root)
         macros = definitions({"TORCH_EXTENSION_NAME": recipe.name, **dict(source.defines)})
         (unit,) = builder.preprocess([Unit(source.path, macros)])
         builder.require([unit])
-        self._launchers |= builder.launch_headers
-        return builder.compiled(unit)
+        return builder.compiled(unit), builder.launch_headers
 
     def _load_kernels(self, source: Source, headers: set[str], name: str = "") -> bool:
         """With a name, only if the source has it once its macros are expanded."""

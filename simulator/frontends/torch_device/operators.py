@@ -41,20 +41,26 @@ def register() -> list[Any]:
     for name in _WHOLE:
         aten.impl(name, partial(_fallback, getattr(torch().ops.aten, name).default), _KEY)
     others.fallback(_fallback, _KEY)
-    # Any memory of the host's will do as pinned memory.
-    aten.impl("_pin_memory", lambda tensor, device=None: tensor.clone(), "CPU")
+    # Pinned memory is any memory of the host's, with a mark.
+    aten.impl("_pin_memory", lambda tensor, device=None: _pinned(tensor.clone()), "CPU")
+    aten.impl("is_pinned", lambda tensor, device=None: hasattr(tensor.untyped_storage(), "is_npu_pinned"), "CPU")
     for name in _PINNING_FACTORIES.split():
-        setattr(torch(), name, _never_pinning(getattr(torch(), name)))
+        setattr(torch(), name, _pinning_itself(getattr(torch(), name)))
     own_library = torch().library.Library("npuviz", "DEF")  # for the C++ of bindings
     for schema, function in _FOR_BINDINGS.items():
         own_library.impl(own_library.define(schema), function, _KEY)
     return [aten, others, own_library]
 
 
-def _never_pinning(factory: Callable[..., Any]) -> Callable[..., Any]:
+def _pinned(tensor: Any) -> Any:
+    tensor.untyped_storage().is_npu_pinned = True
+    return tensor
+
+
+def _pinning_itself(factory: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(factory)
     def make(*args: Any, pin_memory: bool = False, **kwargs: Any) -> Any:
-        return factory(*args, **kwargs)
+        return _pinned(factory(*args, **kwargs)) if pin_memory else factory(*args, **kwargs)
 
     return make
 

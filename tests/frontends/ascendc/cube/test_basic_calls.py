@@ -206,6 +206,13 @@ CASES = {f"through L1, {np.dtype(dtype).name}": through_l1(dtype) for dtype in (
     "transposing bytes": product_case(
         I8, "LoadData(b2, b1, {0, 1, 1, 0, 0, true, 0});", I32, finding=("illegal-operand", "LoadDataWithTranspose")
     ),
+    "a result with no memory": product_case(
+        F16,
+        f"LocalTensor<float> unset; Mmad(unset, a2, b2, {{{M}, {N}, {K}, 0, false, true}}); settle();"
+        + fixpipe().replace("c, c1,", "c, unset,"),
+        F32,
+        warning="never given memory",
+    ),
     "no flag after Mmad": product_case(
         F16, f"Mmad(c1, a2, b2, {AGAIN});" + fixpipe(), F32, finding=("pipe-race", "FIX")
     ),

@@ -41,6 +41,7 @@ def test_passes_with_torchs_own_operators():
         parts = y % 5, y.t() @ y, torch.cat([y, x]).topk(3, 0)[0], y.half().view(torch.int16) & 255, y.nonzero()
         return [*parts, torch.nn.functional.conv1d(y[None], x[:2].reshape(2, 4, 4)), copy.deepcopy(y)]
 
+    assert X.pin_memory().is_pinned() and torch.ones(2, pin_memory=True)[1:].is_pinned() and not X.is_pinned()
     for got, expected in zip(work(X.to("npu:1")), work(X), strict=True):
         assert got.device.type == "npu" and torch.equal(got.cpu(), expected)
 
