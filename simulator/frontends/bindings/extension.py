@@ -21,6 +21,7 @@ from simulator.frontends.bindings.recipes import Recipe, Source
 from simulator.text import read_text
 
 _LAUNCHER = "npuviz_launch_"
+_VENDORS = re.compile(r"(?:aclrt|aclmdl|aclnn|acl|rt|Hccl)[A-Z]\w+")
 _SHORTEST_STEM = 4
 
 
@@ -54,6 +55,8 @@ class Extension:
         if library := self._loaded_with(symbol):
             return library
         name = _plain_name(self._bench.demangle(symbol))
+        if _VENDORS.fullmatch(name):
+            raise LoadError(f"npuviz does not support {name}")
         likeness = {source: _likeness(name, source) for source in self._kernels}
         with self._bench.building():
             for source in [source for source in likeness if likeness[source] > len(name)]:

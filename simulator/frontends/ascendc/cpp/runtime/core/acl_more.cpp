@@ -11,6 +11,11 @@ aclError aclGetDeviceCapability(uint32_t, aclDeviceInfo info, int64_t* value) {
     return ACL_SUCCESS;
 }
 
+// Bindings declare it themselves.
+extern "C" aclError rtGetC2cCtrlAddr(uint64_t* address, uint32_t* bytes) {
+    return *bytes = 0, aclrtGetHardwareSyncAddr(reinterpret_cast<void**>(address));
+}
+
 aclError aclrtMemcpy2dAsync(void* target, size_t target_pitch, const void* source, size_t source_pitch, size_t width,
                             size_t height, aclrtMemcpyKind kind, aclrtStream stream) {
     if (width > target_pitch || width > source_pitch) return ACL_ERROR_INVALID_PARAM;

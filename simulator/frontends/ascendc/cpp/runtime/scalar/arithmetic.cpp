@@ -1,4 +1,5 @@
 // The hooks that work out the label of an operation's result.
+#include "core/memory.h"
 #include "tracer.h"
 
 namespace npuviz::scalar {
@@ -187,6 +188,7 @@ NPUVIZ_HOOK(Label, convert)(Code code, uint64_t value, Label label) {
 }
 
 Label narrowing(int64_t value, int bits, Source source) {
+    if (value - ub_window < WINDOW_BYTES) value -= ub_window;  // on the chip, a pointer into UB is its address there
     Fault fault = new_fault(Cause::NARROWED);
     fault.bits = bits, fault.left = value, fault.result = unsigned_of(value, bits);
     return with_ideal(fault, value, value, bits, source);
