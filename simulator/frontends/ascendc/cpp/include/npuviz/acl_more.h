@@ -1,6 +1,8 @@
 // The host's runtime calls that frameworks' bindings use beside those of acl.h.
 #pragma once
 
+extern "C++" {  // the vendor's header is C, and programs include it inside `extern "C"`
+
 #include "npuviz/acl.h"
 
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
@@ -75,3 +77,4 @@ aclError aclrtReleaseMemAddress(void* start);
 aclError aclrtMapMem(void* start, size_t bytes, size_t offset, aclrtDrvMemHandle handle, uint64_t flags);
 aclError aclrtUnmapMem(void* start);
 aclError aclrtMemGetAllocationGranularity(aclrtPhysicalMemProp* kind, aclrtMemGranularityOptions option, size_t* bytes);
+}

@@ -1,5 +1,5 @@
 // The hooks that work out the label of an operation's result.
-#include "core/memory.h"
+#include "../core/memory.h"
 #include "tracer.h"
 
 namespace npuviz::scalar {
