@@ -16,4 +16,4 @@ def run_pytest(words: list[str]) -> int:
 
     sys.path.append(str(Path.cwd()))  # as with `python -m pytest`, but after what is installed
     status = pytest.main(["-p", PLUGIN, *words])
-    return {pytest.ExitCode.OK: CLEAN, pytest.ExitCode.TESTS_FAILED: FAULTY}.get(status, COULD_NOT_START)  # type: ignore[call-overload, no-any-return]
+    return {pytest.ExitCode.OK: CLEAN, pytest.ExitCode.TESTS_FAILED: FAULTY}.get(status, COULD_NOT_START)  # type: ignore[call-overload]

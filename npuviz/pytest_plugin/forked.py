@@ -53,7 +53,7 @@ class ForkedTest:
         plugins = self._item.config.pluginmanager
         for listener in plugins.hook.pytest_runtest_logreport.get_hookimpls():  # the parent will tell them
             if not (listener.wrapper or listener.hookwrapper):
-                listener.function = lambda *_: None
+                listener.function = lambda *_: None  # type: ignore[misc]
         plugins.register(self)
         self._outcomes.refusal = None
         begin_run(job, recorder, progress)

@@ -50,7 +50,8 @@ class CMakeProject:
         names = [key for key, target in self._targets.items() if target.output_name == name][:1]
         for each in names:
             names += [link for link in self._targets[each].links if link in self._targets and link not in names]
-        targets, sources = [self._targets[each] for each in dict.fromkeys(names)], {}
+        targets = [self._targets[each] for each in dict.fromkeys(names)]
+        sources: dict[Path, Source] = {}
         for target in targets:
             settings = [target.folders, target.own, *(each.exported for each in targets)]
             folders = tuple(folder for each in settings for folder in each.include_dirs if folder.is_dir())

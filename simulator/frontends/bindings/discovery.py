@@ -51,7 +51,7 @@ def find_package(name: str, near: Path) -> Path | None:
 @cache
 def _project_folders(near: Path) -> list[Path]:
     """The file's own, and those above it that start a project, up to the top of its repository."""
-    folders = []
+    folders: list[Path] = []
     for folder in near.parents[:_MOST_LEVELS]:
         if not folders or any((folder / name).is_file() for name in _PROJECT_FILES):
             folders.append(folder)

@@ -34,7 +34,7 @@ class _Watcher(MetaPathFinder):
             self._is_searching = False
         if spec and spec.origin:
             spec.loader.exec_module = partial(self._execute, spec.loader.exec_module)
-        return spec  # type: ignore[no-any-return]
+        return spec
 
     def _execute(self, execute: Callable[[ModuleType], None], module: ModuleType) -> None:
         execute(module)

@@ -32,6 +32,7 @@ def register() -> list[Any]:
     own = {
         "empty.memory_format": _empty,
         "empty_strided": _empty_strided,
+        "empty_like": _empty_like,
         "_copy_from": _copy_from,
         "_to_copy": _to_copy,
         "resize_": _resize,
@@ -74,6 +75,20 @@ def _empty_strided(shape: Sequence[int], strides: Sequence[int], dtype: Any = No
     return new_tensor(shape, strides, dtype or torch().get_default_dtype())
 
 
+def _empty_like(like: Any, memory_format: Any = None, dtype: Any = None, device: Any = None, **_: Any) -> Any:
+    """With plain strides. Some versions of torch_npu keep the tensor's, but shipped tests rely on those that do not."""
+    device = like.device if device is None else device
+    if device.type == DEVICE and memory_format in (None, torch().preserve_format):
+        memory_format = torch().contiguous_format
+    return _laid_out_like(like, memory_format, dtype, device)
+
+
+def _laid_out_like(like: Any, memory_format: Any = None, dtype: Any = None, device: Any = None, **_: Any) -> Any:
+    shaped = torch().empty_strided(like.shape, like.stride(), device="meta")
+    strides = torch().empty_like(shaped, memory_format=memory_format).stride()
+    return torch().empty_strided(like.shape, strides, dtype=dtype or like.dtype, device=device or like.device)
+
+
 def _copy_from(source: Any, target: Any, non_blocking: bool = False) -> Any:
     values = fetch(source) if is_on_device(source) else source
     if is_on_device(target):
@@ -89,7 +104,7 @@ def _copy_from(source: Any, target: Any, non_blocking: bool = False) -> Any:
 
 def _to_copy(source: Any, non_blocking: bool = False, pin_memory: bool = False, **options: Any) -> Any:
     """torch's own would ask for pinned memory."""
-    target = torch().empty_like(source, **{name: value for name, value in options.items() if value is not None})
+    target = _laid_out_like(source, **options)
     return target if target.is_meta else _copy_from(source, target, non_blocking)
 
 

@@ -62,7 +62,9 @@ class TestCase(unittest.TestCase):
             self._fail_on(first, second, limit, limit, message or f"{missed:,} of {ours.size:,} elements differ")
         remember(first, second, limit, limit, True)
 
-    def assertEqual(self, first: Any, second: Any, prec: Any = None, message: Any = None, **options: Any) -> None:
+    def assertEqual(  # type: ignore[override]
+        self, first: Any, second: Any, prec: Any = None, message: Any = None, **options: Any
+    ) -> None:
         """Numbers and tensors may differ by `prec`."""
         prec, message = (None, prec) if isinstance(prec, str) else (prec, message or options.get("msg"))
         limit = self.precision if prec is None else prec

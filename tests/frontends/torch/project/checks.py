@@ -42,6 +42,7 @@ def test_passes_with_torchs_own_operators():
         return [*parts, torch.nn.functional.conv1d(y[None], x[:2].reshape(2, 4, 4)), copy.deepcopy(y)]
 
     assert X.pin_memory().is_pinned() and torch.ones(2, pin_memory=True)[1:].is_pinned() and not X.is_pinned()
+    assert not X.t().npu().is_contiguous() and torch.empty_like(X.t().npu()).is_contiguous()
     for got, expected in zip(work(X.to("npu:1")), work(X), strict=True):
         assert got.device.type == "npu" and torch.equal(got.cpu(), expected)
 
