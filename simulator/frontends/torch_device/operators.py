@@ -13,6 +13,7 @@ from simulator.frontends.torch_device.tensors import DEVICE, fetch, is_on_device
 from simulator.frontends.torch_device.torch_npu import get_npu_format, npu_format_cast
 
 _KEY = "PrivateUse1"
+_MOST_PRODUCTS = 1 << 34  # beyond this, a matrix product is left to torch's faster order
 _RESHAPING = ("aten::set_", "aten::is_set_to")
 # Their general forms ask for a backend's own kernel, and do not come to the fallback.
 _WHOLE = ("convolution", "convolution_backward", "native_layer_norm", "native_group_norm")
@@ -41,6 +42,8 @@ def register() -> list[Any]:
         aten.impl(name, function, _KEY)
     for name in _WHOLE:
         aten.impl(name, partial(_fallback, getattr(torch().ops.aten, name).default), _KEY)
+    for name in ("mm", "bmm"):
+        aten.impl(f"{name}.out", partial(_product, getattr(torch().ops.aten, name).out), _KEY)
     others.fallback(_fallback, _KEY)
     # Pinned memory is any memory of the host's, with a mark.
     aten.impl("_pin_memory", lambda tensor, device=None: _pinned(tensor.clone()), "CPU")
@@ -123,6 +126,20 @@ def _resize(tensor: Any, shape: Sequence[int], memory_format: Any = None) -> Any
 
 def bytes_in(storage: Any, count: int) -> Any:
     return tensors.lay_over(new_tensor((0,), (1,), torch().uint8), storage, 0, (count,), (1,))
+
+
+def _product(operator: Any, left: Any, right: Any, *, out: Any) -> Any:
+    """Of 16-bit floats, summed as the cube sums them, since tests ask a kernel for the very bits that this gives."""
+    is_for_cube = left.dtype == right.dtype == out.dtype and left.dtype in (torch().float16, torch().bfloat16)
+    if not is_for_cube or left.numel() * right.shape[-1] > _MOST_PRODUCTS:
+        return _fallback(operator, left, right, out=out)
+    shape = operator.overloadpacket(*(torch().empty_like(each, device="meta") for each in (left, right))).shape
+    columns, rows = fetch(left).float().unsqueeze(-2), fetch(right).float().contiguous().unsqueeze(-3)
+    sums = torch().zeros(shape, dtype=torch().float32, device="cpu")
+    for column, row in zip(columns.unbind(-1), rows.unbind(-2), strict=True):
+        sums.addcmul_(column, row)
+    store(_resize(out, shape), sums)
+    return out
 
 
 def _fallback(operator: Any, *args: Any, **kwargs: Any) -> Any:

@@ -68,7 +68,7 @@ def saved(folder, ends):
 @needs_torch
 def test_correct_tests_pass_and_leave_no_run(folder, ends):
     passing = {name: end for name, end in ends.items() if "passes" in name}
-    assert len(passing) == 6 and set(passing.values()) == {("passed", "")}
+    assert len(passing) == 7 and set(passing.values()) == {("passed", "")}
     assert not list(folder.glob("runs/*passes*"))
     assert ends["test_skipped"][0] == ends["test_known_fault"][0] == "skipped"
 

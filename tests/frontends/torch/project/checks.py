@@ -47,6 +47,13 @@ def test_passes_with_torchs_own_operators():
         assert got.device.type == "npu" and torch.equal(got.cpu(), expected)
 
 
+def test_passes_with_products_summed_in_order():
+    a, b = torch.randn(2, 5, 600).half(), torch.randn(2, 600, 7).half()
+    sums = (a.float()[..., None] * b.float()[:, None]).numpy().cumsum(2, dtype="f")[:, :, -1]
+    assert (torch.bmm(a.npu(), b.npu()).cpu().numpy() == sums.astype("e")).all()
+    assert ((a[0].npu() @ b[0].npu()).cpu().numpy() == sums[0].astype("e")).all()
+
+
 def test_passes_through_kernels_and_torch_in_turn():
     y = shift(KEPT)
     y[:, ::2] *= 2
