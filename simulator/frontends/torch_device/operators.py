@@ -37,6 +37,7 @@ def register() -> list[Any]:
         "_copy_from": _copy_from,
         "_to_copy": _to_copy,
         "resize_": _resize,
+        "record_stream": lambda tensor, stream: None,  # freed memory is never handed out under a launch
     }
     for name, function in own.items():
         aten.impl(name, function, _KEY)

@@ -21,6 +21,8 @@ public:
     explicit NPUStream(aclrtStream stream) : stream_(stream) {}
     aclrtStream stream(bool /*empties_queue*/ = true) const { return stream_; }
     operator aclrtStream() const { return stream_; }
+    c10::Stream unwrap() const { return c10::Stream(c10::Stream::UNSAFE, device(), c10::StreamId(stream_)); }
+    operator c10::Stream() const { return unwrap(); }
     c10::DeviceIndex device_index() const { return 0; }
     c10::Device device() const { return {c10::DeviceType::PrivateUse1, 0}; }
     void synchronize() const { aclrtSynchronizeStream(stream_); }
