@@ -7,6 +7,7 @@ from simulator.checks.addresses import with_addresses
 from simulator.checks.capacity import capacity_findings
 from simulator.checks.doubts import with_doubts
 from simulator.checks.evidence import Evidence
+from simulator.checks.filler import filler_findings
 from simulator.checks.flags import flag_findings
 from simulator.checks.layout_mismatch import layout_findings
 from simulator.checks.mismatch import mismatch_findings
@@ -15,6 +16,7 @@ from simulator.checks.operands import operand_findings, site_findings
 from simulator.checks.overlap import overlap_findings
 from simulator.checks.races import race_findings
 from simulator.checks.scalar_cache import scalar_cache_findings
+from simulator.checks.stale_lines import stale_line_findings
 from simulator.checks.streams import stream_findings
 from simulator.checks.sweep.survey import Survey
 from simulator.checks.unchecked import unchecked_findings
@@ -27,6 +29,8 @@ from simulator.recording.recording import Recording
 
 NATIVE_MODULES = (
     "simulator.checks.sweep.loop",
+    "simulator.checks.line_cache",
+    "simulator.checks.experiments.fillers",
     "simulator.checks.experiments.loop",
     "simulator.checks.experiments.overreads",
 )
@@ -36,9 +40,8 @@ _STOPS = ("crash", "limit", "deadlock")
 
 
 def has_stopped(recording: Recording, findings: Iterable[Finding]) -> bool:
-    return (
-        not recording.is_whole or bool(recording.counts.halted) or any(finding.kind in _STOPS for finding in findings)
-    )
+    stops = (finding.kind in _STOPS and finding.severity == "error" for finding in findings)  # a warning is of a risk
+    return not recording.is_whole or bool(recording.counts.halted) or any(stops)
 
 
 def find_all(recording: Recording, decoder: Decoder, checkpoint: Callable[[], None]) -> list[Finding]:
@@ -57,6 +60,8 @@ def find_all(recording: Recording, decoder: Decoder, checkpoint: Callable[[], No
         flag_findings,
         overlap_findings,
         scalar_cache_findings,
+        stale_line_findings,
+        filler_findings,
     ):
         checkpoint()
         found += check(evidence)

@@ -53,7 +53,7 @@ def _first_finding(evidence: Evidence, suspects: Patches) -> Finding | None:
     for pattern in _PATTERNS:
         patches = with_pattern(suspects, pattern)
         evidence.laboratory.run(patches, probes=pattern == ORDINARY)
-        for change in sorted(evidence.laboratory.changes(), key=lambda change: _is_padding(_bytes_of(change))):
+        for change in sorted(evidence.laboratory.changes(), key=lambda change: is_padding(bytes_of(change))):
             if finding := _reaches_output(evidence, patches, change):
                 return finding
         if (loads := evidence.laboratory.changed_loads()).size:
@@ -63,19 +63,19 @@ def _first_finding(evidence: Evidence, suspects: Patches) -> Finding | None:
     return None
 
 
-def _bytes_of(change: Change) -> Ranges:
+def bytes_of(change: Change) -> Ranges:
     starts = change.tensor.address + change.flats * change.tensor.dtype.size
     return merged(starts, starts + change.tensor.dtype.size)
 
 
-def _is_padding(runs: Ranges) -> bool:
+def is_padding(runs: Ranges) -> bool:
     """Moves take whole blocks, so junk behind a short result is often meant, and ignored by whoever reads it."""
     return all(start % BLOCK and end - start < BLOCK and end % BLOCK == 0 for start, end in runs)
 
 
 def _reaches_output(evidence: Evidence, patches: Patches, change: Change) -> Finding | None:
     tensor, size = change.tensor, change.tensor.dtype.size
-    runs = _bytes_of(change)
+    runs = bytes_of(change)
     # An element that nothing writes changes too if the kernel reads it, but that is another finding.
     writers = ((start, evidence.survey.last_writer(tensor.memory, start)) for start, _ in runs)
     first_read = patches["step"].min()
@@ -87,7 +87,7 @@ def _reaches_output(evidence: Evidence, patches: Patches, change: Change) -> Fin
     count = change.flats.size
     effect = _Effect("output", {"output": with_more_elements(element(tensor, flat), count - 1), "count": count})
     reached = evidence.cells(tensor, runs[:64])
-    return _finding(evidence, patches, patch, "warning" if _is_padding(runs) else "error", effect, writer, reached)
+    return _finding(evidence, patches, patch, "warning" if is_padding(runs) else "error", effect, writer, reached)
 
 
 def _reaches_scalar(evidence: Evidence, patches: Patches, load: int) -> Finding:

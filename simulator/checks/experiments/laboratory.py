@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simulator.checks.experiments.fillers import list_fillers
 from simulator.checks.experiments.loop import (
     LOADS,
     PROBE_BYTES,
@@ -124,6 +125,11 @@ class Laboratory:
         sites = self._recording.rows["site"][: self._survey.steps]
         steps, patches = np.flatnonzero(sites == sites[step]).astype(np.int32), np.zeros(_CAPACITY, Patch.record_dtype)
         return patches[: max(list_overreads(self._machine, steps, len(steps), operand, patches, _CAPACITY), 0)].copy()
+
+    def fillers(self, steps: NDArray[np.int32]) -> Patches:
+        """What some copies into local memory write behind their bursts, unasked."""
+        patches = np.zeros(_CAPACITY, Patch.record_dtype)
+        return patches[: list_fillers(self._machine, steps, len(steps), patches, _CAPACITY)].copy()
 
     def is_idle(self, reads: Patches) -> bool:
         """Whether the run's results are the same whatever some steps read in some bytes, of any buffer."""

@@ -68,7 +68,14 @@ class Exports(Protocol):
     def free(self, address: int) -> None: ...
 
     def launch(
-        self, driver: int, blocks: int, key: int, workspace: int, values: Sequence[int], is_real: Sequence[int]
+        self,
+        driver: int,
+        blocks: int,
+        key: int,
+        workspace: int,
+        is_unbatched: bool,
+        values: Sequence[int],
+        is_real: Sequence[int],
     ) -> None: ...
 
     def plant_fault(self, address: int, size_bytes: int, words: Sequence[int]) -> None:

@@ -39,6 +39,7 @@ class Call:
     values: Sequence[Value]
     unset_fields: Sequence[str] = ()  # of the tiling, which are zero because the run left them out
     tiling_trace: TilingTrace | None = None  # of the function that made the last of the values
+    is_unbatched: bool = False  # a tiling function could have asked for batch scheduling, and has not
 
     def make(self, device: Device) -> None:
         device.load(self.module)
@@ -62,4 +63,4 @@ class Call:
         if self.tiling_trace:
             has_tiling = self.values and isinstance(self.values[-1], bytes)
             device.scalars.take_tiling_trace(self.tiling_trace, int(passed[-1]) if has_tiling else 0)
-        device.launch(self.module, self.blocks, passed, self.key, workspace)
+        device.launch(self.module, self.blocks, passed, self.key, workspace, self.is_unbatched)

@@ -25,7 +25,9 @@ from simulator.frontends.ascendc.host.reporting import Reporting
 from simulator.frontends.ascendc.host.scalars import Scalars
 from simulator.frontends.ascendc.host.sites import Sites
 from simulator.frontends.ascendc.host.streams import Streams
+from simulator.frontends.ascendc.host.sync_counts import SyncCounts
 from simulator.frontends.ascendc.host.torch_memory import TorchMemory
+from simulator.frontends.ascendc.host.trails import Trails
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
 from simulator.frontends.job import Job
 from simulator.frontends.torch_device.backend import state
@@ -46,6 +48,8 @@ SERVANTS = (
     Reporting,
     Sites,
     Scalars,
+    Trails,
+    SyncCounts,
     ChipNames,
 )
 
@@ -65,7 +69,8 @@ class Device:
         self._constants = Constants(self._libraries, self._memory)
         self._streams = Streams(recorder, self.places)
         self._launches = Launches(job, recorder, self._memory, self._streams, self.places, self._libraries, remarks)
-        self.scalars = Scalars(recorder, self._runtime, self.places, self._libraries)
+        self._trails = Trails(self.places)
+        self.scalars = Scalars(recorder, self._runtime, self.places, self._libraries, self._trails)
         self._reporting = Reporting(recorder, self.places, self._local, job.timeout)
 
     @contextmanager
@@ -77,6 +82,8 @@ class Device:
             (
                 *own,
                 self.scalars,
+                self._trails,
+                SyncCounts(recorder, self._memory, self.places),
                 self._constants,
                 self._streams,
                 Sites(recorder, self.places),
@@ -147,12 +154,18 @@ class Device:
         self._runtime.calls.free(address)
 
     def launch(
-        self, module: Module, blocks: int, values: Sequence[int | float], key: int = 0, workspace: int = 0
+        self,
+        module: Module,
+        blocks: int,
+        values: Sequence[int | float],
+        key: int = 0,
+        workspace: int = 0,
+        is_unbatched: bool = False,
     ) -> None:
         """Calls the module's driver. `workspace` is all of an operator's, with the system's part."""
         driver = self._libraries.host_function(module, DRIVER)
         is_real = [isinstance(value, float) for value in values]
-        self._runtime.calls.launch(driver, blocks, key, workspace, list(map(word_of, values)), is_real)
+        self._runtime.calls.launch(driver, blocks, key, workspace, is_unbatched, list(map(word_of, values)), is_real)
 
     def run_main(self, module: Module, command_line: Sequence[str]) -> None:
         texts = [ctypes.create_string_buffer(os.fsencode(text)) for text in command_line]

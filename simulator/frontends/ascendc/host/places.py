@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from simulator.frontends.ascendc.build.cpp_text import plain_function_name
 from simulator.frontends.ascendc.host.libraries import Libraries
 from simulator.frontends.ascendc.project.header_libraries import library_folder
+from simulator.messages import Message
 from simulator.recording.annotations import ReturnAddress
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
@@ -40,7 +42,7 @@ class Places:
         return self._places[place]
 
     def add(self, stack: tuple[Frame, ...], call: str) -> int:
-        """A place in Python."""
+        """A place that the runtime has not met: in Python, or one that is worked out."""
         self._places.append(Place(stack, ((call, 0),) * len(stack), call))
         return len(self._places) - 1
 
@@ -87,3 +89,9 @@ class Places:
         if raw := _RAW_ACCESS.match(name):
             return raw[2] or f"pointer {raw[1]}"
         return {"load_tiling": "GET_TILING_DATA", "npuviz_assert": "assert"}.get(name, name)
+
+
+def line_from(here: Frame, other: Frame) -> Message:
+    if other.file == here.file:
+        return Message("words.line", line=other.line)
+    return Message("words.line-of-file", line=other.line, file=Path(other.file).name)

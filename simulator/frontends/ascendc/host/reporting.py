@@ -14,7 +14,7 @@ from simulator.errors import LoadError
 from simulator.findings import Severity
 from simulator.frontends.ascendc.host.local_tensors import LocalTensors
 from simulator.frontends.ascendc.host.messages import Namers, reported
-from simulator.frontends.ascendc.host.places import Places
+from simulator.frontends.ascendc.host.places import Places, line_from
 from simulator.messages import Message
 from simulator.recording.recorder import Recorder, RunStopped
 from simulator.recording.records import Print
@@ -49,7 +49,7 @@ class Reporting:
         namers: Namers = {
             "tensor": lambda tensor: self._recorder.tensor(tensor).name,
             "label": lambda label: self._local.labels[label],
-            "place": lambda other: Message("words.line", line=self._places[other].where.line),
+            "place": lambda other: line_from(self._places[place].where, self._places[other].where),
         }
         return self._report(
             place, "error" if is_error else "warning", *reported(text, self._places[place].call, namers)

@@ -17,12 +17,12 @@ from simulator.frontends.ascendc.build.tracing.codes import Cause, Table, Use
 from simulator.frontends.ascendc.host.bridge import Runtime
 from simulator.frontends.ascendc.host.global_memory import bytes_at
 from simulator.frontends.ascendc.host.libraries import Libraries
-from simulator.frontends.ascendc.host.places import Places
+from simulator.frontends.ascendc.host.places import Places, line_from
 from simulator.frontends.ascendc.host.scalar_faults import FAULT_WORDS, ScalarFault
+from simulator.frontends.ascendc.host.trails import Trails
 from simulator.frontends.ascendc.opdef.scalars import HostScalars
 from simulator.frontends.ascendc.project.header_libraries import library_folder
 from simulator.isa.table import OPS
-from simulator.messages import Message
 from simulator.recording import scalar_log
 from simulator.recording.recorder import Recorder
 from simulator.recording.records import Frame
@@ -50,8 +50,11 @@ class _Program:
 
 
 class Scalars:
-    def __init__(self, recorder: Recorder, runtime: Runtime, places: Places, libraries: Libraries) -> None:
+    def __init__(
+        self, recorder: Recorder, runtime: Runtime, places: Places, libraries: Libraries, trails: Trails
+    ) -> None:
         self._recorder, self._runtime, self._places, self._libraries = recorder, runtime, places, libraries
+        self._trails = trails
         self._compressor = zstandard.ZstdCompressor(-1)
         self._findings: dict[tuple[str, str, int], int] = {}
         self._function_name = cache(lambda symbol: plain_function_name(runtime.calls.demangle(symbol)))
@@ -64,6 +67,7 @@ class Scalars:
         """`lines` are the addresses in it that no earlier chunk has."""
         self._note_lines(lines, self._program_at)
         logged = bytes_at(events, count * EVENT.itemsize).view(EVENT)
+        self._trails.follow(context, logged)
         self._attach(context, number, top, ctypes.string_at(stack, stack_bytes), logged)
 
     def on_scalar_table(self, table: int, data: int, size_bytes: int) -> None:
@@ -116,6 +120,7 @@ class Scalars:
                 if not is_library:
                     self._recorder.add_source(file)
         if lines:
+            self._trails.learn(line for line in lines if line.program != HOST_PROGRAM)
             self._recorder.attach(scalar_log.CODE_LINES, scalar_log.lines_bytes(lines))
 
     def _report(self, fault: ScalarFault, use: Use, call: str, used: Frame, steps_back: int) -> int:
@@ -130,7 +135,7 @@ class Scalars:
         finding = Finding(
             fault.kind,
             "warning" if use is Use.NOTHING else "error",
-            fault.message(use, call, _line_from(where, used), self._name_of(fault)),
+            fault.message(use, call, line_from(where, used), self._name_of(fault)),
             where.file,
             where.line,
             recorder.machine.core if recorder.catalog.contexts else None,
@@ -150,9 +155,3 @@ class Scalars:
         from simulator.inspection.debug_info import DebugInfo
 
         return DebugInfo(program.path.read_bytes()).name_at(fault.owner - 1 - program.start, fault.offset)
-
-
-def _line_from(here: Frame, other: Frame) -> Message:
-    if other.file == here.file:
-        return Message("words.line", line=other.line)
-    return Message("words.line-of-file", line=other.line, file=Path(other.file).name)

@@ -122,6 +122,7 @@ class Tiling:
     key: int
     workspace_bytes: int
     needs_zeros: bool  # in every output
+    is_batched: bool  # its blocks start only once there are cores for them all
     data: bytes
     read_inputs: tuple[int, ...]  # the positions, among the input tensors, of those whose values it asked for
 

@@ -134,10 +134,10 @@ class Answers:
         self._registrations.struct_names[operator] = name
 
     def on_tiled(
-        self, blocks: int, key: int, workspace: int, zeros: bool, data: int, size_bytes: int, *read: int
+        self, blocks: int, key: int, workspace: int, zeros: bool, mode: int, data: int, size_bytes: int, *read: int
     ) -> None:
         tiling = ctypes.string_at(data, size_bytes)
-        self.outcome.tiling = Tiling(blocks, key % 2**64, workspace % 2**64, bool(zeros), tiling, read)
+        self.outcome.tiling = Tiling(blocks, key % 2**64, workspace % 2**64, bool(zeros), mode == 1, tiling, read)
 
     def on_inferred(self, dtype: int, *shape: int) -> None:
         self.outcome.inferred.append(Tensor(_DTYPES.get(dtype, "DT_UNDEFINED"), shape))

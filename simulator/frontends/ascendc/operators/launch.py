@@ -80,6 +80,7 @@ def operator_call(workshop: Workshop, host: OperatorHost, tiled: Tiled) -> Call:
         tiled.tensors,
         values,
         tiling_trace=tiled.trace,
+        is_unbatched=not tiling.is_batched,
     )
 
 

@@ -47,6 +47,7 @@ AscendC::ShapeInfo shape_info(const View& view);
 View static_tensor(AscendC::TPosition position, uint32_t address, uint32_t count, DType dtype);
 View reinterpreted_bytes(const View& bytes, DType dtype);  // in a header library, a tile of its own
 View global_tensor(const void* pointer, uint64_t count, DType dtype);
+uint64_t global_size(const View& view);
 void hint_l2(const View& view, AscendC::CacheMode mode);
 AscendC::TTagType& user_tag(const View& view);
 
@@ -96,7 +97,7 @@ template <class T>
 struct LocalTensor : npuviz::Tensor {
     using PrimType = T;
 
-    LocalTensor() {}
+    LocalTensor() { view.dtype = npuviz::dtype_of<T>; }
     explicit LocalTensor(const npuviz::View& of) : Tensor{of} {}
     LocalTensor(TPosition position, uint32_t address, uint32_t count)
         : Tensor{npuviz::static_tensor(position, address, count, npuviz::dtype_of<T>)} {}
@@ -143,13 +144,18 @@ template <class T>
 struct GlobalTensor : npuviz::Tensor {
     using PrimType = T;
 
-    GlobalTensor() { view.buffer = npuviz::Buffer::GM, view.dtype = npuviz::dtype_of<T>; }
+    GlobalTensor() { view.buffer = npuviz::Buffer::GM, view.dtype = npuviz::dtype_of<T>, view.lacks_size = true; }
     explicit GlobalTensor(const npuviz::View& of) : Tensor{of} {}
 
-    void SetGlobalBuffer(T* pointer, uint64_t count = 0) {
+    void SetGlobalBuffer(T* pointer) { SetGlobalBuffer(pointer, 0), view.lacks_size = true; }
+    void SetGlobalBuffer(T* pointer, uint64_t count) {
         view = npuviz::global_tensor(pointer, count, npuviz::dtype_of<T>);
     }
-    GlobalTensor operator[](uint64_t index) const { return GlobalTensor(view.at(index)); }
+    GlobalTensor operator[](uint64_t index) const {
+        GlobalTensor rest(view.at(index));
+        rest.view.count = view.count;  // unlike a local tensor, it keeps the size of the whole
+        return rest;
+    }
     T& operator()(uint64_t index) const { return *GetPhyAddr(index); }
     T GetValue(uint64_t index) const { return npuviz::from_bits<T>(npuviz::load_bits(view, index)); }
     void SetValue(uint64_t index, T value) const { npuviz::store_bits(view, index, npuviz::bits_of(value)); }
@@ -160,7 +166,7 @@ struct GlobalTensor : npuviz::Tensor {
     }
 
     T* GetPhyAddr(uint64_t index = 0) const { return (T*)npuviz::address_of(view.at(index)); }
-    uint64_t GetSize() const { return view.count; }
+    uint64_t GetSize() const { return npuviz::global_size(view); }
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode mode) const {
         npuviz::hint_l2(view, mode);

@@ -21,7 +21,8 @@ struct View {
     int32_t shape = 0;  // what SetShapeInfo gave it; see shape_info
     Buffer buffer = Buffer::UB;
     DType dtype = DType::uint8;
-    uint8_t position = 0;  // a TPosition
+    uint8_t position = 0;     // a TPosition
+    bool lacks_size = false;  // a global tensor that was given none
 
     View at(int64_t elements) const;  // moved on by so many elements
     View at_byte(int64_t bytes) const;

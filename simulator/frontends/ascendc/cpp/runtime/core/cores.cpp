@@ -55,6 +55,7 @@ void fiber_main() {
     finish_raw_store();
     for (size_t at = 0; at < running->states.size(); ++at) running->states[at].second->finish();
     running->finished = true;
+    note_ended_core(*running);
 }
 
 void start_block(Group& group, int64_t place, int64_t block) {

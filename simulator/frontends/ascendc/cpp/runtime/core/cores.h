@@ -39,6 +39,7 @@ struct LaunchShape {
 };
 extern LaunchShape launch;
 extern uint8_t* operator_workspace;  // all of it, while an operator's kernel runs; the kernel is passed its own part
+extern bool lacks_batch_mode;        // an operator's kernel runs, and its tiling function has not asked for that mode
 
 extern Core* running;  // whose fiber this is; null in host code
 Core& core();          // for whom instructions are recorded: `running`, or the cube core that serves it
@@ -55,5 +56,7 @@ void lower_system_flags();
 
 void reset_meetings();
 void report_leftover_meetings();
+void note_ended_core(const Core& ended);
+void note_served_matmul(bool sends_messages);  // on a vector core
 
 }  // namespace npuviz

@@ -17,18 +17,18 @@ extern "C" void npuviz_free(int64_t address) {
     guarded([&] { aclrtFree(reinterpret_cast<void*>(address)); });
 }
 
-extern "C" void npuviz_launch(int64_t driver, int64_t blocks, int64_t key, int64_t workspace, Span values,
-                              Span is_real) {
+extern "C" void npuviz_launch(int64_t driver, int64_t blocks, int64_t key, int64_t workspace, bool is_unbatched,
+                              Span values, Span is_real) {
     std::vector<Argument> arguments;
     for (int64_t at = 0; at < values.count; ++at) {
         arguments.push_back(is_real.words[at] ? Argument(from_bits<double>(values.words[at]))
                                               : Argument(values.words[at]));
     }
-    tiling_key = key, operator_workspace = reinterpret_cast<uint8_t*>(workspace);
+    tiling_key = key, operator_workspace = reinterpret_cast<uint8_t*>(workspace), lacks_batch_mode = is_unbatched;
     guarded([&] {
         watch_files("");
         set_blocks(blocks);
         reinterpret_cast<void (*)(const Argument*)>(driver)(arguments.data());
     });
-    operator_workspace = nullptr;
+    operator_workspace = nullptr, lacks_batch_mode = false;
 }

@@ -112,6 +112,11 @@ View global_scratch(const char* name, int64_t bytes, DType dtype) {
     return global_tensor(reinterpret_cast<void*>(allocation.start), bytes * 8 / width_of(dtype), dtype);
 }
 
+uint64_t global_size(const View& view) {
+    if (view.lacks_size && running) report_warning("uninitialized", {"uninitialized.no-size"});
+    return view.count;
+}
+
 void hint_l2(const View& view, AscendC::CacheMode mode) {
     if (view.tensor >= 0 && mode == AscendC::CacheMode::CACHE_MODE_DISABLE) ask::bypass_l2(view.tensor);
 }

@@ -1,37 +1,18 @@
-// Sync between cores. Every form is a series of meetings: the nth is complete once each sender has signalled n times,
-// and a receiver's nth wait awaits it.
-#include <map>
+// The calls that make cores meet.
+#include "meetings.h"
 
-#include "cores.h"
+#include <set>
 
 namespace npuviz {
 
 namespace {
 
-constexpr int FLAG_IDS = 16, MAX_FLAG_COUNT = 15;
-enum Form { SAME_KIND, VECTOR_PAIR, TO_VECTORS, TO_CUBE, ALL_CORES, ALL_VECTORS, BLOCK_EVENT, NEXT_BLOCK, GROUP };
-
-using Member = std::pair<bool, int64_t>;  // whether it is a cube core, and its rank
-
-struct Meeting {
-    int64_t channel;
-    int64_t arrivals = 0;
-};
-
-struct Series {
-    int64_t senders = 1;
-    std::vector<Meeting> meetings;
-    std::map<Member, size_t> signals, waits;
-    Place* last_signal = nullptr;
-
-    bool is_ready_for(Member member) {
-        const size_t next = waits[member];
-        return next < meetings.size() && meetings[next].arrivals == senders;
-    }
-};
-
 std::map<std::tuple<Form, int64_t, int>, Series> all_series;  // by form, group and id
 int64_t channels = 0;
+
+Series& series_of(Form form, int64_t group, int id) {
+    return all_series.try_emplace({form, group, id}, Series{form, group, id}).first->second;
+}
 
 Member me() { return {core().is_cube, core().rank()}; }
 int64_t cores_of_my_kind() { return launch.blocks * (core().is_cube ? 1 : launch.vector_cores); }
@@ -51,13 +32,14 @@ void emit_await(int64_t channel) {
 void signal(Series& series, int64_t senders, pipe_t pipe) {
     const size_t nth = series.signals[me()]++;
     if (nth == series.meetings.size()) series.meetings.push_back({channels++});
-    series.senders = senders, series.last_signal = here().place;
-    ++series.meetings[nth].arrivals;
-    emit_signal(series.meetings[nth].channel, pipe);
+    Meeting& meeting = series.meetings[nth];
+    series.senders = senders, meeting.last_signal = here().place;
+    ++meeting.arrivals;
+    next_moment(), meeting.past.add(own_past());
+    emit_signal(meeting.channel, pipe);
 }
 
-Message endless_wait(Series& series, Member member, const Value& who, const Value& line, const Value& what) {
-    const size_t nth = series.waits[member];
+Message endless_wait(Series& series, size_t nth, const Value& who, const Value& line, const Value& what) {
     if (nth >= series.meetings.size()) {
         return {"cores.waits-for-set",
                 {{"who", who}, {"line", line}, {"what", what}, {"waits", nth + 1}, {"sets", nth}}};
@@ -80,15 +62,21 @@ void await(const std::vector<Series*>& choices, const Value& what) {
         return found == choices.end() ? nullptr : *found;
     };
     const auto is_less_used = [](Series* one, Series* other) { return one->meetings.size() < other->meetings.size(); };
-    wait_until(ready, [=](const Value& who, const Value& line) {
-        return endless_wait(**std::max_element(choices.begin(), choices.end(), is_less_used), member, who, line, what);
+    wait_until(ready, [=, waiter = running](const Value& who, const Value& line) {
+        Series& series = **std::max_element(choices.begin(), choices.end(), is_less_used);
+        const size_t nth = series.waits[member].size();
+        return with_absent_cores(endless_wait(series, nth, who, line, what), series, nth, *waiter->waits_at);
     });
     Series& series = *ready();
-    emit_await(series.meetings[series.waits[member]++].channel);
+    const size_t nth = series.waits[member].size();
+    if (series.form <= TO_CUBE) check_flag_wait(series, nth);
+    series.waits[member].push_back(next_moment());
+    own_past().add(series.meetings[nth].past);
+    emit_await(series.meetings[nth].channel);
 }
 
 // Of a flag that this core both sets and waits for.
-int64_t unanswered_sets(Series& series) { return int64_t(series.signals[me()]) - int64_t(series.waits[me()]); }
+int64_t unanswered_sets(Series& series) { return int64_t(series.signals[me()]) - int64_t(series.waits[me()].size()); }
 
 void require_meeting_kernel() {
     if (launch.meets) return;
@@ -101,7 +89,7 @@ void sync_all(bool vector_cores_only, int used_cores) {
     // The cube cores are awaited even in a kernel that has none, which then hangs as on the chip.
     const int64_t everyone = launch.blocks * (launch.vector_cores + !vector_cores_only);
     const bool is_subset = used_cores > 0 && vector_cores_only;
-    Series& series = all_series[{vector_cores_only ? ALL_VECTORS : ALL_CORES, 0, is_subset ? used_cores : 0}];
+    Series& series = series_of(vector_cores_only ? ALL_VECTORS : ALL_CORES, 0, is_subset ? used_cores : 0);
     barrier(PIPE_ALL);
     if (!is_subset || core().rank() < used_cores) signal(series, is_subset ? used_cores : everyone, PIPE_S);
     await({&series}, "SyncAll");
@@ -115,22 +103,10 @@ void leave_counts(const View& copy, int64_t cores, int64_t count) {
 
 }  // namespace
 
-void reset_meetings() { all_series.clear(); }
+void reset_meetings() { all_series.clear(), forget_ended_cores(); }
 
 void report_leftover_meetings() {
-    for (auto& [key, series] : all_series) {
-        size_t waited = 0;
-        for (const auto& [member, waits] : series.waits) waited = std::max(waited, waits);
-        if (std::get<Form>(key) > TO_CUBE || series.meetings.size() <= waited) continue;
-        const size_t left = series.meetings.size() - waited;
-        const int id = std::get<int>(key);
-        const Message raised{"cores.flag-left-raised",
-                             {{"flag", id}, {"sets", series.meetings.size()}, {"waits", waited}}};
-        const bool overflows = left > MAX_FLAG_COUNT;
-        report_at(
-            *series.last_signal, "unpaired-flag", overflows ? "error" : "warning",
-            overflows ? sentences({raised, Message{"cores.counter-overflows", {{"most", MAX_FLAG_COUNT}}}}) : raised);
-    }
+    for (const auto& [key, series] : all_series) check_flag_at_end(series);
 }
 
 void set_cross_core_flag(int mode, pipe_t pipe, int id) {
@@ -145,18 +121,21 @@ void set_cross_core_flag(int mode, pipe_t pipe, int id) {
     const bool has_pipe = pipe != PIPE_ALL &&
                           (sender.is_cube ? pipe != PIPE_V : pipe == PIPE_V || pipe == PIPE_MTE2 || pipe == PIPE_MTE3);
     pipe = has_pipe ? pipe : PIPE_S, id %= FLAG_IDS;
-    if (mode == 0) signal(all_series[{SAME_KIND, sender.is_cube, id}], cores_of_my_kind(), pipe);
-    else if (mode == 1) signal(all_series[{VECTOR_PAIR, sender.block, id}], launch.vector_cores, pipe);
-    else if (sender.is_cube) signal(all_series[{TO_VECTORS, sender.block, id}], 1, pipe);
-    else signal(all_series[{TO_CUBE, sender.block, id}], launch.vector_cores, pipe);
+    if (mode == 0) require_batch_mode();
+    if (mode < 2) check_flag_is_free(id);
+    if (mode == 0) signal(series_of(SAME_KIND, sender.is_cube, id), cores_of_my_kind(), pipe);
+    else if (mode == 1) signal(series_of(VECTOR_PAIR, sender.block, id), launch.vector_cores, pipe);
+    else if (sender.is_cube) signal(series_of(TO_VECTORS, sender.block, id), 1, pipe);
+    else signal(series_of(TO_CUBE, sender.block, id), launch.vector_cores, pipe);
 }
 
 void wait_cross_core_flag(int id) {
     const Core& waiter = core();
     id %= FLAG_IDS;
-    std::vector<Series*> choices{&all_series[{waiter.is_cube ? TO_CUBE : TO_VECTORS, waiter.block, id}],
-                                 &all_series[{SAME_KIND, waiter.is_cube, id}]};
-    if (!waiter.is_cube) choices.push_back(&all_series[{VECTOR_PAIR, waiter.block, id}]);
+    check_flag_is_free(id);
+    std::vector<Series*> choices{&series_of(waiter.is_cube ? TO_CUBE : TO_VECTORS, waiter.block, id),
+                                 &series_of(SAME_KIND, waiter.is_cube, id)};
+    if (!waiter.is_cube) choices.push_back(&series_of(VECTOR_PAIR, waiter.block, id));
     for (size_t at = 1; at < choices.size(); ++at) {
         if (const int64_t sets = unanswered_sets(*choices[at]); sets > MAX_FLAG_COUNT) {
             report_warning("unpaired-flag",
@@ -169,8 +148,9 @@ void wait_cross_core_flag(int id) {
 void sync_all_by_polling(bool vector_cores_only, int used_cores, const View& counts, const View& copy) {
     struct Rounds : CoreState {
         int64_t done = 0;
+        std::set<uint64_t> workspaces;
     };
-    sync_all(vector_cores_only, used_cores);
+    sync_all(true, used_cores);  // the cube cores never take part
     if (core().is_cube) return;
     const int64_t cores = used_cores ? used_cores : launch.blocks * (vector_cores_only ? 1 : launch.vector_cores);
     if (counts.tensor >= 0 && bytes_left(counts) < cores * BLOCK_BYTES) {
@@ -179,6 +159,10 @@ void sync_all_by_polling(bool vector_cores_only, int used_cores, const View& cou
                                         {"cores", cores},
                                         {"needed", cores * BLOCK_BYTES},
                                         {"size", bytes_left(counts)}}});
+    } else if (counts.tensor >= 0 && core().rank() == 0) {
+        if (per_core<Rounds>().workspaces.insert(address_of(counts)).second) {
+            ask::check_counts(here().place->id, counts.tensor, counts.offset, cores);
+        }
     }
     leave_counts(copy, cores, ++per_core<Rounds>().done);
 }
@@ -186,38 +170,40 @@ void sync_all_by_polling(bool vector_cores_only, int used_cores, const View& cou
 void sync_all_by_flags(bool vector_cores_only) {
     require_meeting_kernel();
     const int id = core().is_cube ? AscendC::SYNC_AIC_FLAG : AscendC::SYNC_AIV_ONLY_ALL;
-    if (vector_cores_only != core().is_cube && unanswered_sets(all_series[{SAME_KIND, core().is_cube, id}]) > 0) {
+    if (vector_cores_only != core().is_cube && unanswered_sets(series_of(SAME_KIND, core().is_cube, id)) > 0) {
         report_warning("unpaired-flag", {"cores.flag-of-sync-all", {{"flag", id}}});
     }
+    require_batch_mode();
+    note_flags_of_sync_all(vector_cores_only);
     sync_all(vector_cores_only, 0);
 }
 
 void arrive_at_group(const void* workspace, int64_t arrivals) {
-    if (!core().is_cube) signal(all_series[{GROUP, int64_t(workspace), 0}], arrivals, PIPE_MTE3);
+    if (!core().is_cube) signal(series_of(GROUP, int64_t(workspace), 0), arrivals, PIPE_MTE3);
 }
 
 void await_group(const void* workspace) {
-    if (!core().is_cube) await({&all_series[{GROUP, int64_t(workspace), 0}]}, "GroupBarrier");
+    if (!core().is_cube) await({&series_of(GROUP, int64_t(workspace), 0)}, "GroupBarrier");
 }
 
 void signal_block(int64_t block, int id, const View& copy) {
     if (core().is_cube) return;
     barrier(PIPE_ALL);
-    signal(all_series[{BLOCK_EVENT, block, id}], 1, PIPE_S);
+    signal(series_of(BLOCK_EVENT, block, id), 1, PIPE_S);
     leave_counts(copy, 1, 1);
 }
 
 void await_block(int64_t block, int id, const View& copy) {
     if (core().is_cube) return;
     barrier(PIPE_ALL);
-    await({&all_series[{BLOCK_EVENT, block, id}]}, Message{"cores.block-event", {{"block", block}, {"event", id}}});
+    await({&series_of(BLOCK_EVENT, block, id)}, Message{"cores.block-event", {{"block", block}, {"event", id}}});
     leave_counts(copy, 1, 0);
 }
 
 void notify_next_block() {
     if (core().is_cube) return;
     barrier(PIPE_ALL);
-    signal(all_series[{NEXT_BLOCK, (core().rank() + 1) % cores_of_my_kind(), 0}], 1, PIPE_S);
+    signal(series_of(NEXT_BLOCK, (core().rank() + 1) % cores_of_my_kind(), 0), 1, PIPE_S);
 }
 
 // The first block's turn comes round again after the last's.
@@ -228,7 +214,7 @@ void await_previous_block() {
     if (core().is_cube) return;
     barrier(PIPE_ALL);
     if (per_core<Turns>().taken++ == 0 && core().rank() == 0) return;
-    await({&all_series[{NEXT_BLOCK, core().rank(), 0}]}, Message{"cores.previous-block"});
+    await({&series_of(NEXT_BLOCK, core().rank(), 0)}, Message{"cores.previous-block"});
 }
 
 Ticket on_cube_core(const std::function<void()>& work) {
@@ -240,7 +226,9 @@ Ticket on_cube_core(const std::function<void()>& work) {
     }
     const int64_t request = channels++, done = channels++;
     emit_signal(request, PIPE_MTE3);
+    const Past& requested = own_past();
     act_as(*server);
+    own_past().add(requested);  // a callback may set flags
     emit_await(request);
     work();
     emit_signal(done, PIPE_FIX);

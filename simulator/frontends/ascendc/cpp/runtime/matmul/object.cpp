@@ -65,6 +65,7 @@ bool MatmulObject::be_served() {
         stop("illegal-operand", {"cube.no-clients"});
     }
     if (is_cube_core()) begin_serving();
+    else note_served_matmul(state->sends_messages());
     return is_cube_core();
 }
 

@@ -137,7 +137,7 @@ extern "C" void npuviz_run_tiling() {
         for (size_t at = 0; at < context.inputs.tensors.size(); ++at) {
             if (context.inputs.tensors[at].is_read) read.push_back(at);
         }
-        ask::tiled(context.blocks, context.key, context.workspace_sizes[0], context.needs_zeros,
+        ask::tiled(context.blocks, context.key, context.workspace_sizes[0], context.needs_zeros, context.schedule_mode,
                    int64_t(context.data.GetData()), bytes, read);
         scalar::pass_on_faults(context.data.GetData(), bytes);
         scalar::check_launch(context.blocks, &context.workspace_sizes[0]);

@@ -159,7 +159,8 @@ struct TilingContext : ShapeContext<StorageShape> {
     uint32_t GetSimdNumBlocks() const { return blocks; }
     ge::graphStatus SetTilingKey(uint64_t given) { return key = given, ge::GRAPH_SUCCESS; }
     uint64_t GetTilingKey() const { return key; }
-    ge::graphStatus SetScheduleMode(uint32_t) { return ge::GRAPH_SUCCESS; }  // a launch always has the chip to itself
+    ge::graphStatus SetScheduleMode(uint32_t given) { return schedule_mode = given, ge::GRAPH_SUCCESS; }
+    uint32_t GetScheduleMode() const { return schedule_mode; }
     ge::graphStatus SetLocalMemorySize(uint32_t) {
         return ge::GRAPH_SUCCESS;
     }  // only later chips share UB with a cache
@@ -177,7 +178,7 @@ struct TilingContext : ShapeContext<StorageShape> {
 
     mutable fe::PlatFormInfos platform;
     void* compile_info = nullptr;
-    uint32_t blocks = 0;
+    uint32_t blocks = 0, schedule_mode = 0;
     uint64_t key = 0;
     bool needs_zeros = false;
     size_t workspace_sizes[16] = {};
