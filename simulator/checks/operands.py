@@ -14,6 +14,7 @@ from simulator.findings import Cells, Finding, Severity
 from simulator.isa.wording import byte_size
 from simulator.messages import Argument, Message, sentences, series
 from simulator.recording.instruction import Access, Instruction, element_name
+from simulator.recording.memories import SYSTEM_WORKSPACE_BYTES
 
 _KINDS: dict[Problem, tuple[str, Severity]] = {
     Problem.OUT_OF_BOUNDS: ("out-of-bounds", "error"),
@@ -196,4 +197,7 @@ def _out_of_bounds(fault: Fault, call: str, access: Access, victims: Message | N
     if access.layout and access.layout.name != "NC1HWC0":
         padded = " × ".join(map(str, access.layout.shape))
         return sentences(past, victims, Message("operands.whole-fractals", shape=padded))
+    if tensor.buffer is Buffer.GM and "workspace" in tensor.name.lower() and fault.low >= SYSTEM_WORKSPACE_BYTES:
+        own = byte_size(max(tensor.size_bytes - SYSTEM_WORKSPACE_BYTES, 0))
+        return sentences(past, Message("operands.small-workspace", system=byte_size(SYSTEM_WORKSPACE_BYTES), own=own))
     return sentences(past, victims, Message("operands.check-or-enlarge", name=tensor.name))

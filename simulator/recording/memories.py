@@ -16,6 +16,7 @@ from simulator.recording.files import GUARD_BYTES, HUGE_PAGE_BYTES, map_to_write
 from simulator.recording.records import Allocation
 
 MAX_GLOBAL_BYTES = 16 << 30  # that are allocated at one time
+SYSTEM_WORKSPACE_BYTES = 16 << 20  # at the start of a workspace, before the kernel's own part
 _OWN_MAPS = 32  # a map holds a file descriptor, so the allocations after these share maps that double in size
 
 

@@ -34,8 +34,18 @@ GUILTY = {
     "limit": "PipeBarrier<",
     "unset-member": "if (hasBias)",
     "precision": "t.data_move(y_gm",
+    "filler": "DataCopyPad(",
+    "stale-line": "for (uint32_t at",
+    "early-return": "SyncAll(",
 }
-KINDS = {"unset-member": "uninitialized", "precision": "mismatch"}  # of the examples that are not named after theirs
+# Of the examples that are not named after theirs.
+KINDS = {
+    "unset-member": "uninitialized",
+    "precision": "mismatch",
+    "filler": "uninitialized",
+    "stale-line": "scalar-cache",
+    "early-return": "deadlock",
+}
 
 
 def example(kind):

@@ -27,7 +27,7 @@ FINDINGS = {
     "ReturnsEarly": ("deadlock", "error", rf"2 of 4 .* vector2, vector3, which turned off at line {TURNING} "),
     "NeverZeroed": ("uninitialized", "warning", r"workspace, which nothing has zeroed.* 64 B"),
     "CountsLeftOver": ("uninitialized", "error", r"core 1 starts at 5"),
-    "LineOverCopy": ("scalar-cache", "error", r"DataCopyPad .* y\[0:16\].* written back whole"),
+    "LineOverCopy": ("scalar-cache", "error", r"DataCopyPad .* y\[0\] and 14 more.* written back whole"),
     "ReadsOldLine": ("scalar-cache", "warning", r"GetValue reads y\[3\].* miss what DataCopyPad"),
     "FillerJoinsSum": ("uninitialized", "warning", r"filler in .*\[5:8\].* y\[0\].*rightPadding"),
     "NoSize": ("uninitialized", "warning", r"GetSize .* no size"),
@@ -102,4 +102,4 @@ def test_a_tiling_function_asks_for_batch_scheduling_and_enough_workspace(batche
     run = npuviz.run(REPORTS / "exchange", args=[x, "out float32[4,64]"], kwargs=kwargs, expected=[x[::-1]])
     assert [(one.kind, one.severity, line_of(one)[:8]) for one in problems(run)[:1]] == first
     assert run.ok == (workspace_bytes > SYSTEM_BYTES + 256)
-    print([one.message for one in problems(run)])
+    assert run.ok or f"leaves {max(workspace_bytes - SYSTEM_BYTES, 0)} B for" in problems(run)[0].message

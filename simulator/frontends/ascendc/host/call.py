@@ -7,9 +7,8 @@ from simulator.frontends.ascendc.build.program import Module
 from simulator.frontends.ascendc.host.arguments import TensorArgument
 from simulator.frontends.ascendc.host.device import Device
 from simulator.frontends.ascendc.host.scalars import TilingTrace
+from simulator.recording.memories import SYSTEM_WORKSPACE_BYTES
 from simulator.recording.records import Frame
-
-SYSTEM_WORKSPACE_BYTES = 16 << 20
 
 
 @dataclass(frozen=True)
