@@ -240,3 +240,10 @@ def test_made_up_tiling_data_is_named():
     args = ["float32[256]", "out float32[256]", "uint8[8]"]
     done = npuviz.run(PROGRAMS / "raw_tiling.cpp", args=args)
     assert "tiling data in tiling is made up" in said(done, "unchecked")
+
+
+def test_an_output_saved_under_a_goldens_name_is_held_to_the_true_golden(run, monkeypatch):
+    monkeypatch.setenv("SAVED_AS", "output/golden_z.bin")
+    right = run()
+    assert (kinds(right), right.summary()["compared"]) == ([], ["z"])
+    assert "mismatch" in kinds(run("nans"))

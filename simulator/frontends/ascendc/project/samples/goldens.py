@@ -1,7 +1,7 @@
 """Pairs golden files with what a program produced: the files that it wrote, or else its kernels' outputs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from itertools import product
@@ -121,6 +121,19 @@ def produced_by(recorder: Recorder, files: dict[Path, Path]) -> list[Produced]:
         )
     in_files = {one.tensor for one in produced}
     return produced + [output for output in reversed(outputs) if output.tensor not in in_files]
+
+
+def without_saved_outputs(goldens: list[Golden], produced: list[Produced], written: Collection[Path]) -> list[Golden]:
+    """A program may save its output under a golden's name. That copy must not take the place of a true golden."""
+    kept = list(goldens)
+    for golden in goldens:
+        if golden.path in written:
+            data = read_bytes(golden.stored)
+            fitting = [one for one in produced if one.data.size == data.size]
+            rivals = sum(one.stored.stat().st_size == data.size for one in kept)
+            if rivals > len(fitting) and any(np.array_equal(one.data, data) for one in fitting):
+                kept.remove(golden)
+    return kept
 
 
 def pair_up(goldens: Iterable[Golden], produced: list[Produced]) -> list[Pair]:

@@ -11,6 +11,7 @@ from simulator.frontends.ascendc.project.samples.goldens import (
     pair_up,
     produced_by,
     short_inputs,
+    without_saved_outputs,
 )
 from simulator.frontends.ascendc.project.samples.remarks import Remarks
 from simulator.frontends.job import Job
@@ -19,13 +20,15 @@ from simulator.recording.recorder import Recorder
 
 def expect_goldens(job: Job, data: SampleData, traffic: Traffic | None, recorder: Recorder, remarks: Remarks) -> None:
     """`traffic` is None for a program with no `main` of its own."""
+    written = traffic.written if traffic else {}
     files = {
         path: stored
-        for path, stored in (traffic.written if traffic else {}).items()
+        for path, stored in written.items()
         if is_raw(path) and not is_golden(path) and path.parent.name != "input"
     }
     candidates = data.goldens(traffic, Remarks(job))
     produced = produced_by(recorder, files) if candidates else []
+    candidates = without_saved_outputs(candidates, produced, written)
     pairs = pair_up(candidates, produced)
     is_right = bool(pairs) and all(pair.is_roughly_right() for pair in pairs)
     if pairs and not is_right:
@@ -44,7 +47,8 @@ def expect_goldens(job: Job, data: SampleData, traffic: Traffic | None, recorder
     elif job.inputs and candidates:
         remarks.warn("samples.other-inputs", goldens=remarks.names(golden.path for golden in candidates))
     else:
-        _expect_all(job, data.goldens(traffic, remarks), produced, recorder, remarks)
+        goldens = without_saved_outputs(data.goldens(traffic, remarks), produced, written)
+        _expect_all(job, goldens, produced, recorder, remarks)
         if not candidates and (unreadable := data.unreadable_goldens(traffic)):
             remarks.warn("samples.other-format", goldens=remarks.names(unreadable))
 
