@@ -60,7 +60,7 @@ class _Watcher:
         system, start = os.system, subprocess.Popen.__init__
         os.system = lambda command: system(self._command(command))
         subprocess.Popen.__init__ = (  # type: ignore[method-assign]
-            lambda process, args, *rest, **keywords: start(process, self._command(args), *rest, **keywords)
+            lambda process, args, *rest, **keywords: start(process, self._command(args), *rest, **keywords)  # type: ignore[assignment]
         )
         sys.addaudithook(self._audit)
         self._watch_tofile()
