@@ -55,7 +55,7 @@ class Runner:
             try:
                 bench.job = self._job(collector.path)
             except LoadError as error:
-                collector.collect = partial(_refuse, collector, error)  # type: ignore[method-assign]
+                collector.collect = partial(_refuse, collector, error)  # type: ignore[method-assign, assignment]
         return (yield)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -99,7 +99,8 @@ class Runner:
         own = [each for each in reports if type(each) is pytest.TestReport]
         deciding = next((each for each in own if each.when == "call" or not each.passed), None)
         if deciding is None:
-            keywords, seconds = dict.fromkeys(item.keywords, 1), time.monotonic() - began
+            keywords: dict[str, Any] = dict.fromkeys(item.keywords, 1)
+            seconds = time.monotonic() - began
             deciding = pytest.TestReport(item.nodeid, item.location, keywords, "passed", None, "call", duration=seconds)
             reports.append(deciding)
         if not any(each.when == "teardown" for each in own):
@@ -109,7 +110,7 @@ class Runner:
         elif words:
             fail(deciding, item, words, replaces=run is None or hasattr(deciding, "npuviz_stopped"))
         if run:
-            deciding.npuviz_warnings = warnings_of(run)
+            deciding.npuviz_warnings = warnings_of(run)  # type: ignore[attr-defined]
             self._show_prints(run, deciding)
         return reports
 

@@ -70,9 +70,9 @@ class _Errors:
                 overflows *= chosen[odd]
             self.finite_squares += float(np.square(errors).sum())
             self.exact_squares += float(np.square(sizes).sum())
-            self.count += np.count_nonzero(errors)
-            self.low += np.count_nonzero(errors < 0)
-            self.inward += np.count_nonzero(errors * part.exact < 0)
+            self.count += int(np.count_nonzero(errors))
+            self.low += int(np.count_nonzero(errors < 0))
+            self.inward += int(np.count_nonzero(errors * part.exact < 0))
             errors[odd] = overflows
             self.squares += float(np.square(errors).sum())
         np.add.at(self.by_node, part.nodes, errors)

@@ -18,8 +18,8 @@ from simulator.frontends.ascendc.build.tracing.codes import codes_header
 from simulator.frontends.ascendc.host.calls_header import calls_header
 from simulator.frontends.ascendc.host.device import SERVANTS
 from simulator.frontends.ascendc.host.program_files import ProgramFiles
+from simulator.frontends.ascendc.host.tiling_scalars import HostScalars
 from simulator.frontends.ascendc.opdef.process import Answers
-from simulator.frontends.ascendc.opdef.scalars import HostScalars
 from simulator.frontends.job import Job
 
 _DEFAULT_CHIP = "910B1"

@@ -90,7 +90,7 @@ class PrecisionPanel(Panel):
         account, name, trace = self.answer, self._name, self.session.trace
         self.worst.setVisible(isinstance(account, Account) and bool(account.lines))
         if not isinstance(account, Account) or trace is None:
-            headline, detail = (name, account) if account else (Message("precision.working"), "")
+            headline, detail = (name, str(account)) if account else (Message("precision.working"), "")
         elif not account.lines:
             headline, detail = Message("precision.exact", name=name), Message("precision.exact-detail")
         else:

@@ -19,8 +19,8 @@ from simulator.frontends.ascendc.host.global_memory import bytes_at
 from simulator.frontends.ascendc.host.libraries import Libraries
 from simulator.frontends.ascendc.host.places import Places, line_from
 from simulator.frontends.ascendc.host.scalar_faults import FAULT_WORDS, ScalarFault
+from simulator.frontends.ascendc.host.tiling_scalars import HostScalars
 from simulator.frontends.ascendc.host.trails import Trails
-from simulator.frontends.ascendc.opdef.scalars import HostScalars
 from simulator.frontends.ascendc.project.header_libraries import library_folder
 from simulator.isa.table import OPS
 from simulator.recording import scalar_log
@@ -107,7 +107,9 @@ class Scalars:
 
     def _program_at(self, address: int) -> _Program | None:
         loaded = self._libraries.at(address)
-        return loaded and _Program(program_name(loaded.number), loaded.symbols.library, loaded.start, loaded.symbols)
+        if loaded is None:
+            return None
+        return _Program(program_name(loaded.number), loaded.symbols.library, loaded.start, loaded.symbols)
 
     def _note_lines(self, addresses: Iterable[int], program_at: Callable[[int], _Program | None]) -> None:
         lines = []

@@ -17,6 +17,7 @@ from typing import Literal, NoReturn
 from simulator.chip import Chip
 from simulator.frontends.ascendc.build.graph_types import DTYPE_NUMBERS, FORMAT_NUMBERS
 from simulator.frontends.ascendc.host.bridge import Exports, Runtime
+from simulator.frontends.ascendc.host.tiling_scalars import HostScalars
 from simulator.frontends.ascendc.opdef.description import (
     Attribute,
     Configuration,
@@ -29,7 +30,6 @@ from simulator.frontends.ascendc.opdef.description import (
     Tensor,
     Tiling,
 )
-from simulator.frontends.ascendc.opdef.scalars import HostScalars
 
 _DTYPES = {number: name for name, number in DTYPE_NUMBERS.items()}
 _FORMATS = {number: name for name, number in FORMAT_NUMBERS.items()}

@@ -59,9 +59,11 @@ class _Watcher:
             setattr(os, name, self._redirected(getattr(os, name), accesses))
         system, start = os.system, subprocess.Popen.__init__
         os.system = lambda command: system(self._command(command))
-        subprocess.Popen.__init__ = (  # type: ignore[method-assign]
-            lambda process, args, *rest, **keywords: start(process, self._command(args), *rest, **keywords)  # type: ignore[assignment]
-        )
+
+        def start_staged(process: Any, args: Any, *rest: Any, **keywords: Any) -> None:
+            start(process, self._command(args), *rest, **keywords)
+
+        subprocess.Popen.__init__ = start_staged  # type: ignore[method-assign, assignment]
         sys.addaudithook(self._audit)
         self._watch_tofile()
 

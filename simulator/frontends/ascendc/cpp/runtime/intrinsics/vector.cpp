@@ -56,14 +56,6 @@ void require_types(const Row& row, Pointer dst, Pointer src) {
     if (vec::require_type(in_ub(src), types_of(row))) vec::require_type(in_ub(dst), result_types_of(row));
 }
 
-// For the few instructions whose lowering keeps state that Ascend C's calls share.
-vec::Extent as_extent(const Strides& strides) {
-    return {0, strides.repeat,
-            AscendC::BinaryRepeatParams(strides.dst_block, strides.src0_block, strides.src1_block, strides.dst_repeat,
-                                        strides.src0_repeat, strides.src1_repeat),
-            false};
-}
-
 }  // namespace
 
 Strides unpack(Strides::Form form, uint64_t config) {

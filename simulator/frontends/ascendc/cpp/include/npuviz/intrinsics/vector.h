@@ -90,7 +90,7 @@ void merge(Pointer dst, uint64_t packed_lists, uint64_t lengths, uint64_t config
                  (repeat, dstBlk, src0Blk, src1Blk, dstRep, src0Rep, src1Rep), tail, __VA_ARGS__)
 #define NPUVIZ_TWO npuviz::intrinsic::Pointer dst, npuviz::intrinsic::Pointer src
 #define NPUVIZ_THREE NPUVIZ_TWO, npuviz::intrinsic::Pointer src1
-#define NPUVIZ_WITH_SCALAR npuviz::intrinsic::Pointer dst, const T *src, npuviz::Scalar<T> scalar
+#define NPUVIZ_SCALAR_OPERANDS npuviz::intrinsic::Pointer dst, const T *src, npuviz::Scalar<T> scalar
 // Older chips' modes of addressing, which callers leave off.
 #define NPUVIZ_OLD_MODES , bool repeatStrideMode = false, bool strideSizeMode = false
 #define NPUVIZ_WITHOUT_OLD_MODES \
@@ -115,12 +115,12 @@ NPUVIZ_NARROWING_INSTRUCTIONS(NPUVIZ_DEFINE)
 #undef NPUVIZ_DEFINE
 
 #define NPUVIZ_DEFINE(name, Op)                                                                                     \
-    NPUVIZ_UNARY_FORMS(template <class T>, name, (NPUVIZ_WITH_SCALAR), (NPUVIZ_OLD_MODES), NPUVIZ_WITHOUT_OLD_MODES; \
+    NPUVIZ_UNARY_FORMS(template <class T>, name, (NPUVIZ_SCALAR_OPERANDS), (NPUVIZ_OLD_MODES), NPUVIZ_WITHOUT_OLD_MODES; \
                        lanewise(Lanewise::name, dst, src, npuviz::bits_of(scalar), strides))
 NPUVIZ_SCALAR_INSTRUCTIONS(NPUVIZ_DEFINE)
 #undef NPUVIZ_DEFINE
 
-NPUVIZ_UNARY_FORMS(template <class T>, vshr, (NPUVIZ_WITH_SCALAR), (, bool rounds = false),
+NPUVIZ_UNARY_FORMS(template <class T>, vshr, (NPUVIZ_SCALAR_OPERANDS), (, bool rounds = false),
                    lanewise(rounds&& std::is_signed_v<T> ? Lanewise::vshr_rounding : Lanewise::vshr, dst, src,
                             npuviz::bits_of(scalar), strides))
 NPUVIZ_UNARY_FORMS(template <class T>, vector_dup, (T * dst, npuviz::Scalar<T> scalar), (NPUVIZ_OLD_MODES),
@@ -132,7 +132,7 @@ NPUVIZ_UNARY_FORMS(inline, vcopy, (NPUVIZ_TWO), (), copy_lanes(dst, src, strides
     NPUVIZ_BINARY_FORMS(inline, vcmp_##name, (npuviz::intrinsic::Pointer src, npuviz::intrinsic::Pointer src1), (),   \
                         compare(Relation::RELATION, nullptr, src, &src1, 0, strides))                                 \
     NPUVIZ_BINARY_FORMS(inline, vcmpv_##name, (NPUVIZ_THREE), (), compare(Relation::RELATION, &dst, src, &src1, 0, strides)) \
-    NPUVIZ_UNARY_FORMS(template <class T>, vcmpvs_##name, (NPUVIZ_WITH_SCALAR), (),                                   \
+    NPUVIZ_UNARY_FORMS(template <class T>, vcmpvs_##name, (NPUVIZ_SCALAR_OPERANDS), (),                                   \
                        compare(Relation::RELATION, &dst, src, nullptr, npuviz::bits_of(scalar), strides))
 NPUVIZ_COMPARISONS(lt, LT)
 NPUVIZ_COMPARISONS(gt, GT)
