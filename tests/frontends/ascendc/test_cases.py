@@ -12,6 +12,8 @@ from npuviz.cli.entry import main
 from simulator.frontends.ascendc.build.unset_fields import unset_fields
 from simulator.frontends.ascendc.project.cases.checkers import checkers_limits
 from simulator.frontends.ascendc.project.cases.model import Limits
+from simulator.frontends.ascendc.project.samples.generator import Generator
+from simulator.frontends.job import Job
 from tests.frontends.ascendc.marked import PROGRAMS
 
 GOLDEN = """\
@@ -403,3 +405,10 @@ def test_a_bare_kernel_tells_of_a_field_that_is_left_out(tmp_path):
     )
     run = npuviz.run(source, args=["out int32[1]", {"first": 3}])
     assert run.outputs["y"].tolist() == [3] and "are zero: second." in said(run)["unchecked"]
+
+
+def test_a_scripts_exception_of_several_lines_is_told_from_its_start(tmp_path):
+    script = tmp_path / "gen_data.py"
+    script.write_text("raise AttributeError('no astype\\n    try another')")
+    with pytest.raises(npuviz.LoadError, match="AttributeError: no astype try another"):
+        Generator(script, tmp_path).files(Job(script, tmp_path), (), lambda _: None, None)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -102,7 +103,7 @@ class Generator:
             raise LoadError(reason, str(self.script)) from None
         if done.returncode or not Path(scratch, generator_runner.REPORT).exists():
             said = done.stderr.decode(errors="replace").replace(str(Path(scratch, "stage").resolve()), "").strip()
-            last = said.splitlines()[-1] if said else Message("samples.script-status", status=done.returncode)
+            last = _exception_in(said) if said else Message("samples.script-status", status=done.returncode)
             raise ScriptFailed(Message("samples.script-failed", reason=last), last, self.script)
 
     def _store(self, scratch: Path, entry: Path) -> dict[Path, Generated]:
@@ -118,6 +119,12 @@ class Generator:
         draft.write_text(json.dumps({"needs": needs, "files": listed}))
         draft.replace(entry / _MANIFEST)
         return _described(entry, listed)
+
+
+def _exception_in(output: str) -> str:
+    """In one line. Its text may go on for several."""
+    starts = [found.start() for found in re.finditer(r"^[\w.]+(?:Error|Exception)\b", output, re.MULTILINE)]
+    return " ".join(output[starts[-1] :].split()) if starts else output.splitlines()[-1]
 
 
 def _described(entry: Path, listed: Iterable[tuple[Any, ...]]) -> dict[Path, Generated]:
