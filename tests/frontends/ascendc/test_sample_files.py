@@ -164,6 +164,16 @@ def test_no_generator_runs_for_a_program_that_wants_no_data(folder, run):
     assert [path.name for path in folder.iterdir()] == ["scripts"]
 
 
+@pytest.mark.parametrize(("total", "wanted"), [(14, []), (15, ["mismatch"])])
+def test_no_generator_runs_when_the_users_data_lies_in_a_folder_of_any_name(folder, run, total, wanted):
+    (folder / "scripts/gen_data.py").write_text("import sys\nsize = int(sys.argv[1])")
+    (case := folder / "cases/1").mkdir(parents=True)
+    put(case, own := {X: SEVENS, Y: SEVENS, "input/expected.dat": np.full_like(SEVENS, total)})
+    done = run("in a case")
+    assert (kinds(done), done.summary()["compared"]) == (wanted, ["z"])
+    assert are_kept(case, own)
+
+
 def test_a_neighbours_generator_is_not_the_programs(folder, run):
     done = run(workdir=folder.parent)
     assert X in said(done, "unchecked")

@@ -12,6 +12,11 @@ struct fp16_t {
     fp16_t(uint16_t bits) : val(bits) {}
     template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
     fp16_t(Number value) : val(half(float(value)).bits) {}
+    // Only the constructor takes a `uint16_t` for bits.
+    template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+    fp16_t& operator=(Number value) {
+        return *this = fp16_t(float(value));
+    }
     float toFloat() const { return npuviz::from_bits<half>(val); }
     operator float() const { return toFloat(); }
 
