@@ -51,6 +51,16 @@ def test_an_overrun_of_a_tile_is_at_the_users_line(tmp_path):
         assert "stages" in shown.findings[0].message
 
 
+def test_a_librarys_division_by_zero_on_the_host_is_an_error_only_if_a_kernel_uses_it():
+    def found(mode):
+        findings = npuviz.run(FOLDER, args=[64, mode]).findings
+        return [(one.kind, one.severity, one.line) for one in findings if one.severity != "advice"]
+
+    assert found("unused") == [("integer-overflow", "warning", line_of(OWN, "unused"))]
+    assert ("integer-overflow", "error", line_of(OWN, "used")) in found("kernel")
+    assert [finding[:2] for finding in found("own")] == [("crash", "error")]
+
+
 def test_stepping_passes_over_the_library_unless_it_goes_in(trace):
     session = Session()
     session.open(trace)

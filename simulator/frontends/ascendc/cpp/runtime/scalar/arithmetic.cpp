@@ -155,7 +155,11 @@ NPUVIZ_HOOK(uint64_t, divide)(Code code, uint64_t left, Label left_label, uint64
     const int bits = code.bits();
     const bool is_signed = code.has(Mark::SIGNED), is_quotient = Operation(code.kind()) == Operation::DIVIDE;
     const uint64_t divisor = unsigned_of(right, bits);
-    if (const volatile uint64_t trap = divisor; !trap && !running) return npuviz_label = 0, left / trap;
+    if (const volatile uint64_t trap = divisor; !trap && !running) {
+        // A library's code serves the chip too, and counts on the host's compiler to drop a quotient that nobody reads.
+        if (!here().place->is_in_library) return npuviz_label = 0, left / trap;
+        report_warning("integer-overflow", {"scalar.host-by-zero"});
+    }
     Label label = 0;
     if (!divisor && tracer() && !(fault_of(right_label) && fault_of(right_label)->is_lost)) {
         const Fault fault = fault_in(Cause::BY_ZERO, code.kind(), bits, is_signed, left, 0, is_quotient ? 0 : left);

@@ -16,6 +16,10 @@ __global__ __aicore__ void own(int count) {
 
 int main(int, char** words) {
     const int count = atoi(words[1]);
+    const int zero = count - count;
+    if (words[2][0] == 'u') Parts(count, zero);                                        // @unused
+    if (words[2][0] == 'k') own<<<1, nullptr, nullptr>>>(8 + Parts(count, zero));  // @used
+    if (words[2][0] == 'o') return count / zero;
     own<<<1, nullptr, nullptr>>>(count);
     Launch(LENGTH);  // @launches
     Launch(count);   // @launches-again

@@ -31,4 +31,6 @@ __global__ __aicore__ void Ready(int count) {
     Fill(first, count);
 }
 
+inline int Parts(int length, int each) { return (length + each - 1) / each; }
+
 inline void Launch(int count) { Ready<LENGTH><<<1, nullptr, nullptr>>>(count); }
