@@ -257,3 +257,11 @@ def test_an_output_saved_under_a_goldens_name_is_held_to_the_true_golden(run, mo
     right = run()
     assert (kinds(right), right.summary()["compared"]) == ([], ["z"])
     assert "mismatch" in kinds(run("nans"))
+
+
+def test_a_golden_that_the_script_makes_in_doubles_is_compared_by_value(folder, run):
+    edit(folder / "scripts/gen_data.py", "x + y", "x + y * np.divide(1.0, 1)")
+    right = run()
+    assert (folder / GOLDEN).stat().st_size == 4096 * 8
+    assert (kinds(right), right.summary()["compared"]) == ([], ["z"])
+    assert "mismatch" in kinds(run("nans"))

@@ -61,7 +61,8 @@ class Pair:
     dtype: DType
 
     def expected(self) -> NDArray[Any]:
-        return read_bytes(self.golden.stored).view(self.dtype.numpy)
+        is_promoted = _is_promoted(self.golden, self.produced)
+        return read_bytes(self.golden.stored).view(np.float64 if is_promoted else self.dtype.numpy)
 
     def is_roughly_right(self) -> bool:
         with np.errstate(all="ignore"):
@@ -142,7 +143,7 @@ def pair_up(goldens: Iterable[Golden], produced: list[Produced]) -> list[Pair]:
     fitting = [
         Pair(golden, one, dtype)
         for golden, one in product(goldens, produced)
-        if golden.stored.stat().st_size == one.data.size and (dtype := _dtype(golden, one, tensors))
+        if _fits(golden, one) and (dtype := _dtype(golden, one, tensors))
     ]
     fitting.sort(key=lambda pair: (not pair.produced.file, -_likeness(pair.golden.path.stem, pair.produced.name)))
     pairs: list[Pair] = []
@@ -165,6 +166,16 @@ def short_inputs(recorder: Recorder, read: dict[Path, Path]) -> Iterator[tuple[P
 def _has_golden_name(path: Path) -> bool:
     is_reference = path.parent.name == "output" and _REFERENCE.search(path.stem)
     return bool(_GOLDEN.search(path.name) or _GOLDEN_FOLDER.fullmatch(path.parent.name) or is_reference)
+
+
+def _is_promoted(golden: Golden, produced: Produced) -> bool:
+    """NumPy 2 makes doubles of many a formula that kept its narrower type under NumPy 1."""
+    return golden.dtype == "float64" and produced.tensor is not None and produced.tensor.dtype.is_float
+
+
+def _fits(golden: Golden, produced: Produced) -> bool:
+    widening = 8 // produced.tensor.dtype.size if produced.tensor and _is_promoted(golden, produced) else 1
+    return golden.stored.stat().st_size == produced.data.size * widening
 
 
 def _bytes_of(array: NDArray[Any]) -> NDArray[np.uint8]:
