@@ -25,7 +25,7 @@ class SyncCounts:
             fault = Message(
                 "meetings.counts-not-zero", call=at.call, tensor=tensor.name, core=core, value=int(counts[core])
             )
-        elif not all(self._is_written(tensor.memory, slot) for slot in slots):
+        elif not all(self._is_written(tensor.memory, slot) for slot in slots.tolist()):
             fault = Message("meetings.counts-unwritten", call=at.call, tensor=tensor.name)
         else:
             return
