@@ -12,6 +12,9 @@ def stretches():
         code = "uint32_t from[] = {{{}}}, to[] = {{{}}};".format(*lists)
         code += f"Broadcast<half, {len(source)}, {axis}>(y, x, to, from);"
         yield Case(f"Broadcast {source}", code, {"x": x}, {"y": np.broadcast_to(x, target)})
+    x = np.arange(16, dtype="f2").reshape(16, 1)
+    code = "uint32_t from[] = {16, 1}, to[] = {1, 16}; Broadcast<half, 2, 1>(y, x, to, from);"
+    yield Case("Broadcast to the same size", code, {"x": x}, {"y": x.T})
     x = normal(8, 16)
     code = "PadTiling tiling; PadTilingFunc(ge::Shape({{8, {}}}), ge::Shape({{8, 13}}), 0, 4, tiling);"
     code += "Pad(y, x, {{{}, 7}}, tiling);"

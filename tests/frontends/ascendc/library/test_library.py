@@ -14,6 +14,8 @@ MISUSES = {
     "Sin(y, x, 65);": ("out-of-bounds", "Sin"),
     "Sum(y, x, {2, 12, 12});": ("illegal-operand", "inner is 12"),
     "Broadcast<float, 2, 1>(y, x, to, from);": ("illegal-operand", "from 2 to 8"),
+    "Broadcast<float, 2, 1>(y, x, to, row);": ("illegal-operand", "stretch axis 0"),
+    "Broadcast<float, 2, 1>(y, x[56], wide, row);": ("illegal-operand", "from 8 to 64"),
 }
 MISUSE_SOURCE = """#include "kernel_operator.h"
 using namespace AscendC;
@@ -24,7 +26,7 @@ __global__ __vector__ void misuse(GM_ADDR filled, GM_ADDR spoiled) {
     PipeBarrier<PIPE_ALL>();
     LocalTensor<float> x(TPosition::VECCALC, 0, 64), y(TPosition::VECCALC, 256, 64);
     LocalTensor<int32_t> whole(TPosition::VECCALC, 1024, 8);
-    uint32_t from[] = {2, 2}, to[] = {2, 8};
+    uint32_t from[] = {2, 2}, to[] = {2, 8}, row[] = {1, 8}, wide[] = {1, 64};
     Duplicate(x, 1.0f, 64); Duplicate(whole, 1, 8);
     MISUSES
     Tanh(y, y, x.ReinterpretCast<uint8_t>(), 64);
@@ -58,6 +60,10 @@ def test_correct_calls_raise_no_finding(outcome):
 def test_a_misuse_is_reported_at_its_line(misuse, call):
     line, (kind, words) = MISUSE_SOURCE[: MISUSE_SOURCE.index(call)].count("\n") + 1, MISUSES[call]
     assert any(found.line == line and found.kind == kind and words in found.message for found in misuse.findings)
+
+
+def test_a_refused_broadcast_reads_no_more_than_on_the_chip(misuse):
+    assert not [found for found in misuse.findings if found.kind == "out-of-bounds" and "Broadcast" in found.message]
 
 
 def test_global_memory_is_filled_to_the_element(misuse):

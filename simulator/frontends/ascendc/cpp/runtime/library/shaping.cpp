@@ -46,21 +46,32 @@ void rearrange_heads(const View& dst, Arrangement to, const View& src, Arrangeme
     }
 }
 
+void check_stretch(int rank, int axis, const uint32_t dst_shape[], const uint32_t src_shape[]) {
+    for (int index = 0; index < rank; ++index) {
+        const uint32_t source = src_shape[index], target = dst_shape[index];
+        if (source == target) continue;
+        if (source != 1) {
+            report_error("illegal-operand",
+                         {"vector.cannot-stretch", {{"axis", index}, {"source", source}, {"target", target}}});
+        } else if (index != axis) {
+            report_error("illegal-operand", {"vector.other-axis", {{"axis", axis}, {"stretched", index}}});
+        }
+    }
+}
+
 }  // namespace
 
 void broadcast(const View& dst, const View& src, const View& tmp, int rank, int axis, const uint32_t dst_shape[],
                const uint32_t src_shape[]) {
     check_operands({dst, src}, types(dst.dtype));
     if (rank != 1 && rank != 2) unsupported("a dim other than 1 or 2");
-    for (int index = 0; index < rank; ++index) {
-        if (src_shape[index] != dst_shape[index] && src_shape[index] != 1) {
-            report_error("illegal-operand",
-                         {"vector.cannot-stretch",
-                          {{"axis", index}, {"source", src_shape[index]}, {"target", dst_shape[index]}}});
-        }
-    }
-    const int64_t rows = rank == 2 ? dst_shape[0] : 1, columns = dst_shape[rank - 1], src_columns = src_shape[rank - 1];
-    const bool repeats_rows = rank == 1 || src_shape[0] == 1;
+    const int64_t rows = rank == 2 ? dst_shape[0] : 1, columns = dst_shape[rank - 1];
+    const int64_t stated = int64_t{src_shape[0]} * (rank == 2 ? src_shape[1] : 1);
+    const bool copies = stated == rows * columns;
+    if (!copies && stated != 1) check_stretch(rank, axis, dst_shape, src_shape);
+    // Beyond its size, the source's shape is not looked at: the axis and the destination say what is read.
+    const bool repeats_rows = rows == 1 || stated == 1 || (!copies && axis == 0);
+    const int64_t src_columns = copies || (stated != 1 && axis == 0) ? columns : 1;
     if (axis == 0 && repeats_rows && rows > 1 && src_columns > 1) check_pitch(src, src_columns, "srcShape[1]");
     const int64_t src_rows = repeats_rows ? 1 : rows, given = src_rows * src_columns,
                   pitch = round_up(columns, per_block(dst));
