@@ -23,6 +23,9 @@ REQUESTS = {
     "single": "api.SetDim(48); api.SetSingleShape(200, 512);",
     "ranges": "api.SetDim(8); api.SetSingleRange(-1, -1, -1, 512); api.SetSplitRange(32, 64, 16);",
     "split k": "api.SetDim(8); api.SetShape(16, 16, 4096); api.EnableMultiCoreSplitK(true);",
+    "small split k": "api.SetDim(24); api.SetShape(16, 16, 1024); api.EnableMultiCoreSplitK(true);",
+    "odd split k": "api.SetDim(24); api.SetShape(32, 16, 720); api.EnableMultiCoreSplitK(true);",
+    "prime split k": "api.SetDim(24); api.SetShape(16, 16, 592); api.EnableMultiCoreSplitK(true);",
     "little room": "api.SetBufferSpace(64 << 10, 16 << 10);",
     "long rows before all cores": "api.SetDim(24); api.SetShape(256, 512, 192);",
     "ragged": "api.SetDim(24); api.SetShape(2048, 2048, 2048);",
@@ -114,6 +117,11 @@ def test_what_is_asked_for_is_kept(tilings):
     assert (fixed.baseM, fixed.baseN, fixed.iterateOrder, fixed.isBias) == (64, 48, 1, 1)
     assert (single.singleCoreM, single.singleCoreN, single.usedCoreNum) == (200, 512, 48)
     assert (tilings["split k"].singleCoreK, tilings["split k"].usedCoreNum) == (512, 8)
+
+
+def test_a_small_product_is_cut_along_k_with_no_tail(tilings):
+    cuts = (tilings[f"{name} split k"] for name in ("small", "odd", "prime"))
+    assert [(t.singleCoreK, t.usedCoreNum) for t in cuts] == [(512, 2), (240, 3), (592, 1)]
 
 
 def test_it_keeps_to_the_room_that_it_has(tilings):

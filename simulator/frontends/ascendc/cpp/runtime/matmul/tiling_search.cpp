@@ -22,6 +22,12 @@ struct Extent {
 };
 
 bool is_power_of_two(int64_t count) { return (count & (count - 1)) == 0; }
+int64_t fewest_equal_parts(int64_t length, int64_t most) {
+    for (int64_t parts = 2; parts <= most; ++parts) {
+        if (length % parts == 0) return parts;
+    }
+    return 1;
+}
 bool is_in_l1(const TilingRequest::Matrix& matrix) { return matrix.position == AscendC::TPosition::TSCM; }
 
 // Sizes count fractals, except in `size` and in the tiling.
@@ -73,7 +79,7 @@ private:
     Extent split(int64_t cores) const {
         Extent best{1, 1, 1};
         const bool is_tiny = whole.m * whole.n <= cores && std::max(whole.m, whole.n) * whole.k <= l0_room;
-        if (is_tiny && !(request.splits_k && whole.k > 32)) return best;
+        if (is_tiny) return {1, 1, request.splits_k && whole.k > 32 ? fewest_equal_parts(whole.k, cores) : 1};
         std::tuple<bool, int64_t, int64_t, int64_t> least{true, INT64_MAX, 0, 0};
         for (const int64_t n : ways_to_cut(whole.n, whole.m, cores)) {
             for (const int64_t m : ways_to_cut(whole.m, whole.n, cores)) {
