@@ -213,6 +213,21 @@ def test_a_golden_is_found_beside_the_data_that_the_program_reads(folder, run):
     assert kinds(run("in a case")) == ["mismatch"]
 
 
+@pytest.mark.parametrize(
+    ("golden", "is_wrong"),
+    [
+        (np.arange(128, dtype="float32"), False),
+        (np.arange(1, 129, dtype="float32"), True),
+        (np.arange(256, dtype="float16"), True),
+    ],
+)
+def test_a_float32_golden_is_not_read_as_the_halves_of_a_roomy_output(tmp_path, golden, is_wrong):
+    put(tmp_path, {GOLDEN: golden})
+    done = npuviz.run(PROGRAMS / "roomy_output.asc", workdir=tmp_path)
+    assert (done.ok, "mismatch" in kinds(done)) == (not is_wrong, is_wrong)
+    assert ("holds float32 values" in said(done, "unchecked")) != is_wrong
+
+
 def test_a_golden_in_another_format_is_named(folder, run):
     edit(folder / "scripts/gen_data.py", 'golden.tofile("./output/golden.bin")', 'np.save("output/golden", golden)')
     assert "output/golden.npy was not compared" in said(run(), "unchecked")

@@ -65,11 +65,16 @@ class Pair:
         return read_bytes(self.golden.stored).view(np.float64 if is_promoted else self.dtype.numpy)
 
     def is_roughly_right(self) -> bool:
-        with np.errstate(all="ignore"):
-            got, wanted = (
-                values.astype(np.float32) for values in (self.produced.data.view(self.dtype.numpy), self.expected())
-            )
-            return np.allclose(got, wanted, _ROUGH_TOLERANCE, _ROUGH_TOLERANCE, equal_nan=True)
+        return _are_close(self.produced.data.view(self.dtype.numpy), self.expected())
+
+    def fits_by_chance(self) -> bool:
+        """Whether the golden is in float32, and has the size of a 16-bit output only as that has room to spare."""
+        if not (self.dtype.is_float and self.dtype.size == 2 and self.produced.data.size % 4 == 0):
+            return False
+        narrow = self.expected()
+        wide = narrow.view(np.float32)
+        start = self.produced.data.view(self.dtype.numpy)[: wide.size]
+        return _are_close(start, wide) and not _are_close(start, narrow[: wide.size])
 
     def expect(self, job: Job, recorder: Recorder) -> None:
         tensor = self.produced.tensor or _as_output(self.produced, self.dtype, recorder)
@@ -161,6 +166,12 @@ def short_inputs(recorder: Recorder, read: dict[Path, Path]) -> Iterator[tuple[P
             data = _bytes_of(recorder.initial_array(tensor.id))
             if not data[size:].any() and np.array_equal(data[:size], read_bytes(stored)) and (data.any() or not size):
                 yield path, size, tensor
+
+
+def _are_close(got: NDArray[Any], wanted: NDArray[Any]) -> bool:
+    with np.errstate(all="ignore"):
+        got, wanted = got.astype(np.float32), wanted.astype(np.float32)
+        return np.allclose(got, wanted, _ROUGH_TOLERANCE, _ROUGH_TOLERANCE, equal_nan=True)
 
 
 def _has_golden_name(path: Path) -> bool:

@@ -58,6 +58,10 @@ def _expect_all(
 ) -> None:
     pairs = pair_up(goldens, produced)
     for pair in pairs:
+        if pair.fits_by_chance():
+            name = remarks.names([pair.golden.path])
+            remarks.warn("samples.wider", golden=name, output=pair.produced.name, dtype=pair.dtype.name)
+            continue
         pair.expect(job, recorder)
         if pair.produced.file and not pair.produced.tensor and not pair.is_roughly_right():
             remarks.tell("samples.changed-by-host", file=remarks.names([pair.produced.file]))
@@ -79,7 +83,7 @@ def _expect_the_rest(job: Job, goldens: list[Golden], pairs: list[Pair], recorde
     unused = {golden.path for golden in goldens}
     if isinstance(job.expected, dict) and not (job.reference or job.inputs):
         for pair in pairs:
-            if pair.produced.tensor and pair.produced.tensor.name not in job.expected:
+            if pair.produced.tensor and pair.produced.tensor.name not in job.expected and not pair.fits_by_chance():
                 pair.expect(job, recorder)
                 unused.remove(pair.golden.path)
     if unused:
