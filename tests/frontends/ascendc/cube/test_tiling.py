@@ -26,6 +26,8 @@ REQUESTS = {
     "small split k": "api.SetDim(24); api.SetShape(16, 16, 1024); api.EnableMultiCoreSplitK(true);",
     "odd split k": "api.SetDim(24); api.SetShape(32, 16, 720); api.EnableMultiCoreSplitK(true);",
     "prime split k": "api.SetDim(24); api.SetShape(16, 16, 592); api.EnableMultiCoreSplitK(true);",
+    "short rows": "api.SetDim(2); api.SetShape(512, 128, 128); api.SetFixSplit(128, 64);",
+    "short rows, many cores": "api.SetDim(40); api.SetShape(640, 128, 300);",
     "little room": "api.SetBufferSpace(64 << 10, 16 << 10);",
     "long rows before all cores": "api.SetDim(24); api.SetShape(256, 512, 192);",
     "ragged": "api.SetDim(24); api.SetShape(2048, 2048, 2048);",
@@ -122,6 +124,11 @@ def test_what_is_asked_for_is_kept(tilings):
 def test_a_small_product_is_cut_along_k_with_no_tail(tilings):
     cuts = (tilings[f"{name} split k"] for name in ("small", "odd", "prime"))
     assert [(t.singleCoreK, t.usedCoreNum) for t in cuts] == [(512, 2), (240, 3), (592, 1)]
+
+
+def test_short_rows_are_cut_before_the_columns_are(tilings):
+    shares = (tilings[name] for name in ("short rows", "short rows, many cores"))
+    assert [(t.usedCoreNum, t.singleCoreM, t.singleCoreN) for t in shares] == [(2, 512, 64), (40, 128, 16)]
 
 
 def test_it_keeps_to_the_room_that_it_has(tilings):

@@ -76,11 +76,17 @@ private:
     }
 
     // Long rows come first, then the fewest products on a core, the most cores, and the least to load.
+    // Short rows leave none worth keeping long. If all are short, it is the finest cut along N, and then along M.
     Extent split(int64_t cores) const {
         Extent best{1, 1, 1};
         const bool is_tiny = whole.m * whole.n <= cores && std::max(whole.m, whole.n) * whole.k <= l0_room;
         if (is_tiny) return {1, 1, request.splits_k && whole.k > 32 ? fewest_equal_parts(whole.k, cores) : 1};
-        std::tuple<bool, int64_t, int64_t, int64_t> least{true, INT64_MAX, 0, 0};
+        const bool has_short_rows =
+            (!request.b.transposed && whole.n < LONG_ROW) || (request.a.transposed && whole.m < LONG_ROW);
+        const bool has_long_rows =
+            (!request.b.transposed && whole.n >= LONG_ROW) || (request.a.transposed && whole.m >= LONG_ROW);
+        using Cost = std::tuple<bool, int64_t, int64_t, int64_t>;
+        Cost least{true, INT64_MAX, 0, 0};
         for (const int64_t n : ways_to_cut(whole.n, whole.m, cores)) {
             for (const int64_t m : ways_to_cut(whole.m, whole.n, cores)) {
                 for (const int64_t k : ways_to_cut(whole.k, whole.k, request.splits_k ? cores : 1)) {
@@ -90,8 +96,11 @@ private:
                     const bool cuts_rows = (!request.b.transposed && whole.n >= LONG_ROW && part.n < LONG_ROW) ||
                                            (request.a.transposed && whole.m >= LONG_ROW && part.m < LONG_ROW);
                     const bool stays_in_l1 = (part.m + part.n) * part.k * FRACTAL_BYTES <= l1_room(request);
-                    const std::tuple cost{cuts_rows || m * n * k == 1, products_in(part), -m * n * k,
-                                          stays_in_l1 ? (whole.m * n + whole.n * m) * part.k : INT64_MAX};
+                    const int64_t loaded = stays_in_l1 ? (whole.m * n + whole.n * m) * part.k : INT64_MAX;
+                    const Cost cost = has_short_rows && !has_long_rows
+                                          ? Cost{false, -n, -m, -k}
+                                          : Cost{(cuts_rows && !has_short_rows) || m * n * k == 1, products_in(part),
+                                                 -m * n * k, loaded};
                     if (cost >= least) continue;
                     least = cost;
                     best = {ceil_div(whole.m, part.m), ceil_div(whole.n, part.n), ceil_div(whole.k, part.k)};
