@@ -18,6 +18,7 @@ SIZES = {
     "GetSinMaxMinTmpSize(S(10), 4, true": [512, 512],
     "GetFloorMaxMinTmpSize(S(1000), 4, false": [0, 0],
     "GetLgammaMaxMinTmpSize(S(1000), 2, false": [52000, 6656],
+    "GetSortMaxMinTmpSize(S(128), ge::DT_FLOAT, ge::DT_UINT32, false, SortConfig{}": [0, 0],
     "GetLgammaTmpBufferFactorSize(2": [13, 0],
     "GetGeluMaxMinTmpSize(S(1000), 2": [12000, 768],
     "GetPowerMaxMinTmpSize(S(1000), S(1), false, 4, false": [20256, 1536],

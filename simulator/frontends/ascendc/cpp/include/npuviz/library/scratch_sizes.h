@@ -134,8 +134,8 @@ RANGE(GetCumSumMaxMinTmpSize, LIB running_sum_need(LIB table_of(shape, size), al
       bool along_rows, bool, MAX_MIN)
 RANGE(GetTopKMaxMinTmpSize, LIB top_k_need(rows, inner, has_indices, mode, is_largest), PLATFORM, int32_t inner,
       int32_t rows, bool, bool has_indices, TopKMode mode, bool is_largest, uint32_t, MAX_MIN)
-RANGE(GetSortMaxMinTmpSize, LIB UNKNOWN_NEED, SHAPE, ge::DataType, ge::DataType, bool, const SortConfig&,
-      MAX_MIN)  // only later chips answer
+// The vendor's leaves both sizes unset before the 950. Its own example goes on with them, and takes 0 for "none".
+RANGE(GetSortMaxMinTmpSize, NONE, SHAPE, ge::DataType, ge::DataType, bool, const SortConfig&, MAX_MIN)
 inline uint32_t GetConcatTmpSize(PLATFORM, uint32_t, uint32_t) { return 0; }
 inline uint32_t GetSortTmpSize(PLATFORM, uint32_t count, uint32_t) { return 8 * count; }
 
