@@ -38,6 +38,11 @@ def test_steps_are_on_the_users_lines(trace):
     assert [site.call for site in fills] == ["Fill", "Fill", "Duplicate", "Duplicate"]
 
 
+def test_a_call_of_a_librarys_object_has_the_name_of_what_it_does():
+    sites = execute(resolve(FOLDER, args=[64, "clear"])).trace.sites
+    assert "Duplicate" in [site.call for site in sites if site.stack[0].line == line_of(OWN, "clears")]
+
+
 def test_tiles_reach_to_their_neighbours(trace):
     tiles = {(one.name, one.address, one.size_bytes, one.dtype.name) for one in trace.tensors}
     assert tiles >= {("scales", 0, 1024, "float16"), ("stages", 1024, 256, "float32"), ("stages", 1280, 256, "float32")}

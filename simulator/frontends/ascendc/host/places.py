@@ -63,7 +63,7 @@ class Places:
         if is_all_library:
             stack, turns = stack + self._places[launcher].frames, turns + self._places[launcher].calls
         depth = next((depth for depth, frame in enumerate(stack) if not library_folder(frame.file)), 0)
-        if not is_all_library and called[depth].isidentifier() and called[depth] != "lambda":
+        if not is_all_library and called[depth].isidentifier() and called[depth] not in ("lambda", "operator"):
             call = called[depth]
         self._places.append(Place(stack, turns, call, depth))
         return len(self._places) - 1, own, depth > 0, is_all_library

@@ -14,11 +14,17 @@ __global__ __aicore__ void own(int count) {
     Fill(stages[1], LENGTH);  // @second
 }
 
+__global__ __aicore__ void cleared() {
+    Memory memory;
+    Clearer()(memory.From<half>(0));  // @clears
+}
+
 int main(int, char** words) {
     const int count = atoi(words[1]);
     const int zero = count - count;
     if (words[2][0] == 'u') Parts(count, zero);                                        // @unused
     if (words[2][0] == 'k') own<<<1, nullptr, nullptr>>>(8 + Parts(count, zero));  // @used
+    if (words[2][0] == 'c') cleared<<<1, nullptr, nullptr>>>();
     if (words[2][0] == 'o') return count / zero;
     own<<<1, nullptr, nullptr>>>(count);
     Launch(LENGTH);  // @launches

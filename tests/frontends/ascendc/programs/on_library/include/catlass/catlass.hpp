@@ -23,6 +23,10 @@ inline void Fill(AscendC::LocalTensor<float> tile, int count) {
     AscendC::PipeBarrier<PIPE_ALL>();       // @fences
 }
 
+struct Clearer {
+    void operator()(AscendC::LocalTensor<half> tile) { AscendC::Duplicate(tile, half(0), 16); }
+};
+
 template <int Length>
 __global__ __aicore__ void Ready(int count) {
     Memory memory;
