@@ -24,6 +24,8 @@ _PATTERNS = (0x7B7B, 0xFBFB, 0x8383, 0x0000)
 
 def filler_findings(evidence: Evidence) -> Iterator[Finding]:
     recording, comparisons = evidence.recording, comparisons_of(evidence.recording)
+    if recording.dialect.chooses_instructions:  # our tiler broadcasts by the filler
+        return
     is_right = bool(comparisons) and not any(comparison.fails for comparison in comparisons.values())
     is_copy = np.array([site.op == "copy_in" for site in recording.catalog.sites], np.bool_)
     if is_right or evidence.survey.is_stopped or not is_copy.any():
