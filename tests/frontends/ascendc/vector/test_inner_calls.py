@@ -51,7 +51,7 @@ REDUCTIONS = [
     ),
     Piece("ReducePairElem<ReduceType::SUM>(d, a, 64, 1, 1, 1, 8)", (F32,), lambda d, a, *_: a[:64:2] + a[1:64:2]),
     Piece(
-        "WelfordUpdate(d, d[128], b, b[128], a, c[960].ReinterpretCast<uint8_t>(), {1, 104, 100, 1.0f / 3})",
+        "WelfordUpdate(d, d[128], b, b[128], a, c[896].ReinterpretCast<uint8_t>(), {1, 104, 100, 1.0f / 3})",
         (F32,),
         welford_step,
     ),
