@@ -188,7 +188,7 @@ def test_a_neighbours_generator_is_not_the_programs(folder, run):
         ("slices", "(x - y)[:1000]", ["mismatch"]),
         ("no copy back", "x + y", ["mismatch"]),
         ("slices", "x + y", ["unchecked"]),
-        ("", "x.astype(float) + y", ["unchecked"]),
+        ("", "np.tile(x + y, 3)", ["unchecked"]),
         ("no launch", "x + y", ["unchecked"]),
         ("half copied", "x + y", ["mismatch", "uninitialized"]),
     ],
