@@ -46,7 +46,8 @@ class RunningJob:
         self._job = job
         self._began_at: float | None = None
         self._building_since: float | None = None
-        self._refusal: LoadError | None = None
+        # Not the error itself: its traceback would make a cycle, which keeps the run's files open.
+        self._refusal: Callable[[], LoadError] | None = None
         self._has_finished = False
         self._may_run_until: float | None = None
         self._stop_asked_at: float | None = None
@@ -169,7 +170,7 @@ class RunningJob:
                 self.progress, self._began_at = "Running", time.monotonic()
             case News.REFUSED:
                 needs_arguments, *fields = details
-                self._refusal = (EntryNeedsArguments if needs_arguments else LoadError)(*fields)
+                self._refusal = partial(EntryNeedsArguments if needs_arguments else LoadError, *fields)
                 self._has_finished = True
             case News.FINISHED:
                 self._has_finished = True
@@ -187,7 +188,7 @@ class RunningJob:
     def _conclude(self) -> None:
         require_room(self._mailbox.folder, after_a_crash=not self._has_finished)
         if self._refusal:
-            raise self._refusal
+            raise self._refusal()
         if not self.has_begun:
             raise LoadError(f"the simulator's process could not start: {self._child.last_words()}")
         if not self._has_finished and self._interrupted_at is not None:
