@@ -20,9 +20,13 @@ def blaming_the_machine(*folders: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if shortage := shortage_behind(error) or _told_by_another_program(error):
+        shortage = shortage_behind(error) or _told_by_another_program(error)
+        if shortage is None:
+            raise
+        try:
             raise _explained(shortage, folders) from None
-        raise
+        finally:
+            del shortage  # its traceback holds this frame, and the cycle would keep the run's files on the full disk
 
 
 def require_room(folder: Path, *, after_a_crash: bool) -> None:
