@@ -99,7 +99,7 @@ def test_the_command_line_lists_it_and_knows_its_aliases(lab, monkeypatch):
     for arguments in (["--help"], ["vector_add", "--chip", "950"]):
         command = [sys.executable, "-c", start, chip_files.FOLDER, "run", *arguments]
         done = subprocess.run(command, capture_output=True, text=True)
-        assert "910B4, 910C, lab, or" in done.stdout + done.stderr
+        assert "910_9372, lab, or" in done.stdout + done.stderr
     assert chip_files.load_chip("AscendBench2").name == chip_files.load_chip("LAB").name == "lab"
 
 
