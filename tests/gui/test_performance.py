@@ -55,7 +55,7 @@ def test_a_long_run_is_studied_off_the_event_loop(user, tuning, monkeypatch):
     panel = opened(user, tuning[0], "performance")
     user.until(lambda: panel.headline.text() == "Bound by waiting")
     user.click(panel.pages.buttons[performance.WHAT_IF])
-    user.until(lambda: sum(word.endswith("×") for word in panel.sheet.words) == 12)
+    user.until(lambda: sum(word.endswith("×") for word in panel.sheet.words) == 14)
 
 
 def test_a_rerun_is_compared_with_the_last_run(user, tuning):

@@ -19,7 +19,7 @@ def panel(user, drifting):
     user.settle()
     user.show("precision")
     panel = user.panels.precision
-    user.until(lambda: bool(panel.sheet.words))
+    user.until(lambda: bool(panel.sheet.words) and panel.worst.isVisible())
     return panel
 
 
